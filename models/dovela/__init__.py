@@ -1,0 +1,1 @@
+"""Dovela's configurations, golden models, importers and compiler."""

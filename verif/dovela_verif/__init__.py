@@ -1,0 +1,1 @@
+"""The cocotb and pyuvm environment that checks Dovela's RTL against its golden models."""
