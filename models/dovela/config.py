@@ -1,0 +1,98 @@
+"""The chip's configurations: the named ones, and users' own from a TOML file."""
+
+import dataclasses
+import tomllib
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from dovela.errors import Refusal
+
+KIB = 1024
+
+# Sizes that every configuration shares.
+ACCUMULATOR_DEPTH = 128
+PARAMETER_ENTRIES = 128
+NNU_WEIGHT_ROWS = 128
+POINTER_ENTRIES = 256
+QUEUE_BEATS = 64
+BURST_BEATS = 8
+OUTSTANDING_BURSTS = 8
+
+
+@dataclass(frozen=True)
+class Config:
+    """One build of the chip. Every size is a power of two."""
+
+    name: str
+    array_size: int
+    """Rows and columns of the array, rescaling lanes, and bytes of an AXI beat."""
+    nnu_units: int
+    """N: the NNU has N wide or 2N narrow lanes."""
+    row_buffer_bytes: int
+    unified_buffer_bytes: int
+
+    def __post_init__(self) -> None:
+        size = self.array_size
+        for field, low, high in (
+            ("array_size", 8, 32),
+            ("nnu_units", size, 128),
+            ("row_buffer_bytes", 16 * KIB, 512 * KIB),
+            ("unified_buffer_bytes", KIB, 1024 * KIB),
+        ):
+            value = getattr(self, field)
+            if type(value) is not int or not low <= value <= high or value & (value - 1):
+                raise Refusal(
+                    f"configuration {self.name}: {field} is {value!r}, "
+                    f"but must be a power of two from {low} to {high}"
+                )
+
+    @property
+    def beat_bytes(self) -> int:
+        return self.array_size
+
+    @property
+    def activation_lanes(self) -> int:
+        return self.array_size
+
+    @property
+    def port_bytes(self) -> int:
+        """Width of the row buffer's ports: an NNU row, or a slice of 32-bit results."""
+        return max(2 * self.nnu_units, 4 * self.activation_lanes)
+
+    @property
+    def row_buffer_regions(self) -> int:
+        """Readers in different regions of the row buffer do not delay each other."""
+        return 4 if self.array_size == 8 else 8
+
+    @property
+    def signature(self) -> int:
+        """Sixteen bits that name these sizes. An image carries them, and the chip checks them."""
+        return zlib.crc32(repr(dataclasses.astuple(self)[1:]).encode()) & 0xFFFF
+
+
+CONFIGS = {
+    config.name: config
+    for config in (
+        Config("small", 8, 8, 32 * KIB, 16 * KIB),
+        Config("base", 16, 32, 128 * KIB, 32 * KIB),
+        Config("large", 32, 128, 512 * KIB, 256 * KIB),
+    )
+}
+
+
+def load_config(name: str | Path = "base") -> Config:
+    """A named configuration, or the one in a TOML file, where missing sizes are those of base."""
+    if name in CONFIGS:
+        return CONFIGS[str(name)]
+    path = Path(name)
+    if path.suffix != ".toml":
+        raise Refusal(f"no configuration {name}: choose {', '.join(CONFIGS)} or a .toml file")
+    try:
+        sizes = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise Refusal(f"cannot read configuration {path}: {error}") from error
+    known = [field.name for field in dataclasses.fields(Config)[1:]]
+    if unknown := sorted(sizes.keys() - known):
+        raise Refusal(f"{path}: unknown key {unknown[0]}; the keys are {', '.join(known)}")
+    return dataclasses.replace(CONFIGS["base"], name=path.stem, **sizes)

@@ -1,0 +1,123 @@
+// Raw bytes, read and written PortBytes at a time at any byte address, modulo Bytes.
+//
+// Each region keeps its even and its odd words in two RAMs, so an access takes one clock.
+// Readers in different regions proceed together; in one region the lowest port goes first.
+// Reader r's address is read_addr_i[r*AddressBits+:AddressBits]. Its data appears in
+// read_data_o[r] two clocks after its handshake, and holds until its next data.
+// The write port takes a write every clock, of bytes write_low_i <= i < write_high_i.
+// A read whose handshake comes two or more clocks after a write sees it.
+module row_buffer
+  import dovela_pkg::*;
+#(
+    parameter  int Bytes     = 256,
+    parameter  int PortBytes = 8,
+    parameter  int Regions   = 2,
+    parameter  int Readers   = 2,
+    localparam int PortBits  = 8 * PortBytes,
+    localparam int RangeBits = $clog2(PortBytes) + 1
+) (
+    input  logic                           clk_i,
+    input  logic [            Readers-1:0] read_valid_i,
+    output logic [            Readers-1:0] read_ready_o,
+    // Addresses wrap, so their bits above the buffer's size mean nothing.
+    // verilator lint_off UNUSEDSIGNAL
+    input  logic [Readers*AddressBits-1:0] read_addr_i,
+    input  logic [        AddressBits-1:0] write_addr_i,
+    // verilator lint_on UNUSEDSIGNAL
+    output wire  [           PortBits-1:0] read_data_o  [Readers],
+    input  logic                           write_valid_i,
+    input  logic [           PortBits-1:0] write_data_i,
+    input  logic [          RangeBits-1:0] write_low_i,
+    input  logic [          RangeBits-1:0] write_high_i
+);
+  localparam int ByteBits = $clog2(PortBytes);
+  localparam int PairBits = $clog2(Bytes / PortBytes) - 1;
+  localparam int RegionBits = $clog2(Regions);
+  localparam int LineBits = PairBits - RegionBits;
+
+  // An access that starts in an odd word ends in the even word of the next pair.
+  function automatic logic [PairBits-1:0] pair(input logic [PairBits:0] word, input logic odd);
+    pair = word[PairBits:1] + PairBits'(word[0] && !odd);
+  endfunction
+
+  function automatic logic [PortBytes-1:0] bytes_below(input logic [RangeBits-1:0] bound);
+    bytes_below = ~({PortBytes{1'b1}} << bound);
+  endfunction
+
+  wire [PairBits-1:0] read_pair[2*Readers];
+  wire [PortBits-1:0] word[2*Regions];
+  logic [PortBits-1:0] write_data_q;
+  logic [2*PortBytes-1:0] write_enable_q;
+  logic [PairBits:0] write_word_q;
+
+  always_ff @(posedge clk_i) begin
+    write_enable_q <= '0;
+    if (write_valid_i) begin
+      write_word_q <= write_addr_i[ByteBits+:PairBits+1];
+      write_data_q <= PortBits'({2{write_data_i}} << {write_addr_i[ByteBits-1:0], 3'b000} >> PortBits);
+      write_enable_q <= (2 * PortBytes)'({2{{PortBytes{1'b0}},
+          bytes_below(write_high_i) & ~bytes_below(write_low_i)}} << write_addr_i[ByteBits:0] >> 2 * PortBytes);
+    end
+  end
+
+  for (genvar r = 0; r < Readers; r++) begin : g_reader
+    logic [Readers-1:0] blocked;
+    logic granted_q;
+    logic [ByteBits:0] byte_q;
+    logic [RegionBits:0] even_q, odd_q;
+    logic [PortBits-1:0] data_q;
+
+    for (genvar p = 0; p < 2; p++) begin : g_parity
+      assign read_pair[2*r+p] = pair(read_addr_i[r*AddressBits+ByteBits+:PairBits+1], p == 1);
+    end
+
+    for (genvar other = 0; other < Readers; other++) begin : g_other
+      assign blocked[other] = other < r && read_valid_i[other] &&
+          (read_pair[2*other] >> LineBits == read_pair[2*r] >> LineBits ||
+           read_pair[2*other+1] >> LineBits == read_pair[2*r+1] >> LineBits);
+    end
+
+    assign read_ready_o[r] = blocked == '0;
+    assign read_data_o[r]  = data_q;
+
+    always_ff @(posedge clk_i) begin
+      granted_q <= read_valid_i[r] && read_ready_o[r];
+      byte_q <= read_addr_i[r*AddressBits+:ByteBits+1];
+      even_q <= {RegionBits'(read_pair[2*r] >> LineBits), 1'b0};
+      odd_q <= {RegionBits'(read_pair[2*r+1] >> LineBits), 1'b1};
+      if (granted_q) begin
+        data_q <= PortBits'({word[byte_q[ByteBits]?even_q : odd_q], word[byte_q[ByteBits]?odd_q : even_q]}
+            >> {byte_q[ByteBits-1:0], 3'b000});
+      end
+    end
+  end
+
+  for (genvar b = 0; b < 2 * Regions; b++) begin : g_bank
+    localparam int Parity = b % 2;
+    logic [PairBits-1:0] write_pair;
+    logic [Readers-1:0] wanted;
+    logic [LineBits-1:0] line[Readers+1]  /*verilator split_var*/;
+
+    assign write_pair = pair(write_word_q, Parity == 1);
+    assign line[Readers] = '0;
+    for (genvar r = 0; r < Readers; r++) begin : g_request
+      assign wanted[r] = read_valid_i[r] && read_pair[2*r+Parity] >> LineBits == PairBits'(b / 2);
+      assign line[r] = wanted[r] ? LineBits'(read_pair[2*r+Parity]) : line[r+1];
+    end
+
+    ram #(
+        .Width(PortBits),
+        .Depth(1 << LineBits),
+        .Lanes(PortBytes)
+    ) u_ram (
+        .clk_i,
+        .write_i     (write_pair >> LineBits == PairBits'(b / 2) ?
+                      write_enable_q[Parity*PortBytes+:PortBytes] : '0),
+        .write_addr_i(LineBits'(write_pair)),
+        .write_data_i(write_data_q),
+        .read_i      (|wanted),
+        .read_addr_i (line[0]),
+        .read_data_o (word[b])
+    );
+  end
+endmodule
