@@ -26,19 +26,19 @@ module systolic_array #(
 );
   localparam int CountBits = $clog2(Rows + 1);
 
-  // Element [r][c] enters cell (r, c), from the left or from above.
-  wire [          8:0] activation    [  Rows][Cols+1];
-  wire                 load          [  Rows][Cols+1];
-  wire [          8:0] weight_path   [Rows+1][  Cols];
-  wire [CountBits-1:0] weight_control[Rows+1][  Cols];
-  wire [  SumBits-1:0] partial_sum   [Rows+1][  Cols];
-
-  wire                 column_start  [Cols+1];
-  wire                 row_load      [Rows+1];
-  assign column_start[0] = start_i;
-  assign row_load[0] = load_i;
-
+  // Each register has a net of its own, which its neighbour names: Verilator would copy an array
+  // of nets in every clock.
   for (genvar c = 0; c < Cols; c++) begin : g_column
+    logic start_left, start;
+    logic [8:0] weight;
+    logic [CountBits-1:0] pause_counter;
+
+    if (c == 0) begin : g_edge
+      assign start_left = start_i;
+    end else begin : g_inner
+      assign start_left = g_column[c-1].start;
+    end
+
     weight_sequencer #(
         .Rows  (Rows),
         .Column(c)
@@ -46,47 +46,86 @@ module systolic_array #(
         .clk_i,
         .rst_ni,
         .enable_i,
-        .start_i        (column_start[c]),
-        .start_o        (column_start[c+1]),
+        .start_i        (start_left),
+        .start_o        (start),
         .weight_i       (weights_i[c*9+:9]),
-        .weight_o       (weight_path[0][c]),
-        .pause_counter_o(weight_control[0][c])
+        .weight_o       (weight),
+        .pause_counter_o(pause_counter)
     );
-    assign partial_sum[0][c] = '0;
-    assign sums_o[c] = partial_sum[Rows][c];
   end
 
   for (genvar r = 0; r < Rows; r++) begin : g_row
+    logic row_load_above, row_load;
+    logic [8:0] row_activation;
+
+    if (r == 0) begin : g_edge
+      assign row_load_above = load_i;
+    end else begin : g_inner
+      assign row_load_above = g_row[r-1].row_load;
+    end
+
     value_sequencer #(
         .Row(r)
     ) u_value_sequencer (
         .clk_i,
         .enable_i,
         .activation_i(activations_i[r*9+:9]),
-        .load_i      (row_load[r]),
-        .activation_o(activation[r][0]),
-        .load_o      (row_load[r+1])
+        .load_i      (row_load_above),
+        .activation_o(row_activation),
+        .load_o      (row_load)
     );
-    assign load[r][0] = row_load[r+1];
 
     for (genvar c = 0; c < Cols; c++) begin : g_cell
+      logic load_left, load;
+      logic [8:0] activation_left, activation, weight_path_above, weight_path;
+      logic [CountBits-1:0] weight_control_above, weight_control;
+      logic [SumBits-1:0] partial_sum_above, partial_sum;
+
+      if (c == 0) begin : g_left
+        assign activation_left = row_activation;
+        assign load_left = row_load;
+      end else begin : g_beside
+        assign activation_left = g_row[r].g_cell[c-1].activation;
+        assign load_left = g_row[r].g_cell[c-1].load;
+      end
+
+      if (r == 0) begin : g_top
+        assign weight_path_above = g_column[c].weight;
+        assign weight_control_above = g_column[c].pause_counter;
+        assign partial_sum_above = '0;
+      end else begin : g_below
+        assign weight_path_above = g_row[r-1].g_cell[c].weight_path;
+        assign weight_control_above = g_row[r-1].g_cell[c].weight_control;
+        assign partial_sum_above = g_row[r-1].g_cell[c].partial_sum;
+      end
+
       systolic_cell #(
           .CountBits(CountBits),
           .SumBits  (SumBits)
       ) u_cell (
           .clk_i,
           .enable_i,
-          .activation_i    (activation[r][c]),
-          .load_i          (load[r][c]),
-          .activation_o    (activation[r][c+1]),
-          .load_o          (load[r][c+1]),
-          .weight_path_i   (weight_path[r][c]),
-          .weight_control_i(weight_control[r][c]),
-          .partial_sum_i   (partial_sum[r][c]),
-          .weight_path_o   (weight_path[r+1][c]),
-          .weight_control_o(weight_control[r+1][c]),
-          .partial_sum_o   (partial_sum[r+1][c])
+          .activation_i    (activation_left),
+          .load_i          (load_left),
+          .activation_o    (activation),
+          .load_o          (load),
+          .weight_path_i   (weight_path_above),
+          .weight_control_i(weight_control_above),
+          .partial_sum_i   (partial_sum_above),
+          .weight_path_o   (weight_path),
+          .weight_control_o(weight_control),
+          .partial_sum_o   (partial_sum)
       );
+
+      if (c == Cols - 1) begin : g_right
+        logic unused;
+        assign unused = ^{activation, load};
+      end
+      if (r == Rows - 1) begin : g_bottom
+        logic unused;
+        assign unused = ^{weight_path, weight_control, g_column[c].start};
+        assign sums_o[c] = partial_sum;
+      end
     end
   end
 endmodule
