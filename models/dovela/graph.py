@@ -17,6 +17,13 @@ Shape = tuple[int, ...]
 Pair = tuple[int, int]
 
 
+def round_away(real: Array) -> NDArray[np.float64]:
+    """To the nearest integer, ties away from zero, as C's `round`."""
+    fraction, whole = np.modf(np.asarray(real, np.float64))
+    rounded: NDArray[np.float64] = whole + np.trunc(2 * fraction)
+    return rounded
+
+
 class Runtime(Enum):
     """Whose arithmetic an operator follows."""
 
@@ -59,6 +66,12 @@ class Tensor:
         """The least and greatest value of the type."""
         info = np.iinfo(self.dtype)
         return int(info.min), int(info.max)
+
+    def bounds(self, low: float, high: float) -> Pair:
+        """The integers nearest to two real values, kept within the type."""
+        steps = round_away(np.array([low, high], np.float32) / np.float32(self.scale))
+        least, greatest = np.clip(steps + self.zero_point, *self.limits)
+        return int(least), int(greatest)
 
     @property
     def values(self) -> NDArray[np.int64]:
@@ -150,13 +163,28 @@ class MatMul(Operator):
 
     transposed: tuple[bool, bool] = (False, False)
 
+    @property
+    def operand_shapes(self) -> list[Shape]:
+        """The inputs' shapes after any swap."""
+        return [
+            (*tensor.shape[:-2], *tensor.shape[:-3:-1]) if swapped else tensor.shape
+            for tensor, swapped in zip(self.inputs, self.transposed, strict=True)
+        ]
 
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Add(Operator):
     """The two inputs broadcast as in numpy."""
 
+    shifts_only: bool = False
+    """LiteRT's int16 kernel for scales that are powers of two: each input is rounded alone."""
 
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Subtract(Operator):
-    """The first input less the second, broadcast as in numpy."""
+    """The first input less the second; otherwise as `Add`."""
+
+    shifts_only: bool = False
 
 
 class Multiply(Operator):
@@ -278,6 +306,16 @@ class Lstm(Operator):
     """0 for none."""
     time_major: bool
 
+    @property
+    def gates(self) -> list[Gate]:
+        """In the order input, forget, cell, output."""
+        every = (self.input_gate, self.forget_gate, self.cell_gate, self.output_gate)
+        return [gate for gate in every if gate is not None]
+
+    @property
+    def units(self) -> int:
+        return len(self.forget_gate.bias)
+
 
 @dataclass(frozen=True, eq=False)
 class Edge:
@@ -304,8 +342,7 @@ class Edge:
     def quantise(self, real: Array) -> Array:
         """Real values as the tensor's integers. ONNX rounds ties to even, LiteRT away from 0."""
         steps = (real.astype(np.float32) / np.float32(self.tensor.scale)).astype(np.float64)
-        away = np.trunc(steps + np.copysign(0.5, steps))
-        rounded = np.rint(steps) if self.runtime is Runtime.ONNX else away
+        rounded = np.rint(steps) if self.runtime is Runtime.ONNX else round_away(steps)
         clipped: Array = np.clip(rounded + self.tensor.zero_point, *self.tensor.limits)
         return clipped.astype(self.tensor.dtype)
 

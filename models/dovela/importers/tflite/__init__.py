@@ -1,0 +1,87 @@
+"""TFLite flatbuffers into the quantised graph."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from dovela.errors import Refusal
+from dovela.graph import Edge, Graph, Operator
+from dovela.importers.tflite.file import MALFORMED, File, Node
+from dovela.importers.tflite.translate import TRANSLATORS
+
+HOW_TO_QUANTISE = (
+    "Quantise it fully: give TFLiteConverter optimizations=[Optimize.DEFAULT], a "
+    "representative_dataset and target_spec.supported_ops=[OpsSet.TFLITE_BUILTINS_INT8]"
+)
+
+
+def parse(content: bytes) -> Graph:
+    """The graph in a TFLite file. Conversions from and to float become its edges."""
+    file = File(content)
+    try:
+        return _graph(file)
+    except MALFORMED as error:
+        raise Refusal(f"the TFLite file is damaged ({error})") from error
+
+
+def _graph(file: File) -> Graph:
+    behind = _float_edges(file)
+    nodes = _needed(file, behind)
+    operators = _translate(nodes)
+
+    def edge(index: int) -> Edge:
+        tensor = file.tensor(behind.get(index, index))
+        return Edge(file.names[index], tensor, file.dtype(index))
+
+    if any(file.is_float(behind.get(index, index)) for index in file.inputs + file.outputs):
+        raise Refusal(f"an input or output is float and never quantised. {HOW_TO_QUANTISE}")
+    return Graph(tuple(map(edge, file.inputs)), tuple(map(edge, file.outputs)), operators)
+
+
+def _float_edges(file: File) -> dict[int, int]:
+    """For each float input or output that the host can convert, the quantised tensor behind it."""
+    behind = {}
+    for node in file.nodes:
+        if node.kind == "QUANTIZE" and node.inputs[0] in file.inputs:
+            if file.dtype(node.inputs[0]) == np.float32:
+                behind[node.inputs[0]] = node.outputs[0]
+        elif node.kind == "DEQUANTIZE" and node.outputs[0] in file.outputs:
+            behind[node.outputs[0]] = node.inputs[0]
+    return behind
+
+
+def _needed(file: File, behind: dict[int, int]) -> list[Node]:
+    """The nodes between the edges that the outputs depend on.
+
+    Shapes are static here, so the nodes that only compute one (as a Keras Flatten does with a
+    symbolic batch axis) are left out.
+    """
+    given = {behind.get(index, index) for index in file.inputs}
+    wanted = {behind.get(index, index) for index in file.outputs} - given
+    needed = []
+    for node in reversed(file.nodes):
+        if wanted.intersection(node.outputs):
+            needed.append(node)
+            shape_operand = {"RESHAPE": 1, "TRANSPOSE_CONV": 0}.get(node.kind)
+            wanted |= {index for i, index in enumerate(node.inputs) if i != shape_operand} - given
+    return needed[::-1]
+
+
+def _translate(nodes: list[Node]) -> tuple[Operator, ...]:
+    operators: list[Operator] = []
+    layers_by_cause = defaultdict(list)
+    for node in nodes:
+        try:
+            if node.computes_in_float:
+                raise Refusal("computes in float")
+            if node.kind not in TRANSLATORS:
+                raise Refusal("is not supported")
+            operators += TRANSLATORS[node.kind](node)
+        except Refusal as refusal:
+            layers_by_cause[f"{node.kind} {refusal}"].append(repr(node.name))
+    if not layers_by_cause:
+        return tuple(operators)
+    lines = [f"  {cause}: {', '.join(layers)}" for cause, layers in layers_by_cause.items()]
+    if any(node.computes_in_float for node in nodes):
+        lines.append(f"This is a float model, wholly or in part. {HOW_TO_QUANTISE}.")
+    raise Refusal("\n".join(["these layers cannot run on the chip:", *lines]))

@@ -1,0 +1,152 @@
+"""A TFLite flatbuffer's main subgraph, as tensors and nodes."""
+
+import struct
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from ai_edge_litert import schema_py_generated as schema
+
+from dovela.errors import Refusal
+from dovela.graph import Tensor
+
+IDENTIFIER = b"TFL3"
+MALFORMED = (struct.error, AttributeError, LookupError, TypeError, ValueError, ZeroDivisionError)
+"""What reading a flatbuffer raises when its offsets, indices or fields are wrong."""
+
+
+def names_of(enumeration: type) -> dict[int, str]:
+    """The names of a schema enumeration, by value."""
+    return {value: name for name, value in vars(enumeration).items() if isinstance(value, int)}
+
+
+_KINDS = names_of(schema.BuiltinOperator)
+_TYPES = names_of(schema.TensorType)
+_READABLE = ("INT8", "UINT8", "INT16", "INT32", "INT64", "FLOAT32")
+
+
+def _integers(vector: Any) -> tuple[int, ...]:
+    return () if vector is None else tuple(map(int, vector))
+
+
+class File:
+    """The first subgraph. `names` makes its tensors' names unique."""
+
+    def __init__(self, content: bytes) -> None:
+        if content[4:8] != IDENTIFIER:
+            raise Refusal("this is neither a TFLite model nor a file named .onnx")
+        self._content = content
+        self._tensors: dict[int, Tensor] = {}
+        try:
+            self._model = schema.ModelT.InitFromPackedBuf(content, 0)
+            self._subgraph = self._model.subgraphs[0]
+            self.names = self._unique_names()
+            self.inputs = _integers(self._subgraph.inputs)
+            self.outputs = _integers(self._subgraph.outputs)
+            self.nodes = [self._node(operator) for operator in self._subgraph.operators or ()]
+        except MALFORMED as error:
+            raise Refusal("the TFLite file is truncated or damaged") from error
+
+    def _unique_names(self) -> list[str]:
+        names: dict[str, None] = {}
+        for index, tensor in enumerate(self._subgraph.tensors):
+            name = (tensor.name or b"").decode(errors="replace")
+            while not name or name in names:
+                name += f"#{index}"
+            names[name] = None
+        return list(names)
+
+    def _node(self, operator: Any) -> "Node":
+        code = self._model.operatorCodes[operator.opcodeIndex]
+        number = max(code.builtinCode, code.deprecatedBuiltinCode)
+        kind = _KINDS.get(number, f"operator {number}")
+        if code.customCode:
+            kind += f" {code.customCode.decode(errors='replace')!r}"
+        operands = (operator.inputs, operator.outputs, operator.intermediates)
+        inputs, outputs, intermediates = map(_integers, operands)
+        return Node(self, kind, inputs, outputs, intermediates, operator.builtinOptions)
+
+    def _type(self, index: int) -> str:
+        return _TYPES[self._subgraph.tensors[index].type]
+
+    def is_float(self, index: int) -> bool:
+        return "FLOAT" in self._type(index)
+
+    def dtype(self, index: int) -> np.dtype[Any]:
+        if self._type(index) not in _READABLE:
+            raise Refusal(f"has a tensor of type {self._type(index).lower()}")
+        return np.dtype(self._type(index).lower())
+
+    def tensor(self, index: int) -> Tensor:
+        """The one Tensor object for an index."""
+        if index not in self._tensors:
+            self._tensors[index] = self._read_tensor(index)
+        return self._tensors[index]
+
+    def _read_tensor(self, index: int) -> Tensor:
+        entry = self._subgraph.tensors[index]
+        if entry.sparsity is not None:
+            raise Refusal("has sparse weights; export the model with dense ones")
+        shape, dtype = _integers(entry.shape), self.dtype(index)
+        buffer = self._model.buffers[entry.buffer]
+        data = None
+        if buffer.offset > 1:  # Large files keep their buffers after the flatbuffer.
+            data = np.frombuffer(self._content, np.uint8, buffer.size, buffer.offset)
+        elif buffer.data is not None and len(buffer.data):
+            data = buffer.data
+        if data is not None:
+            data = np.frombuffer(data.tobytes(), dtype).reshape(shape)
+        # The quantised dimension is not read: weights have one scale an output channel whatever it
+        # says, and exporters leave a wrong one on biases.
+        quantisation = entry.quantization
+        if quantisation is None or quantisation.scale is None or not len(quantisation.scale):
+            return Tensor(self.names[index], shape, dtype, data=data)
+        scales = tuple(map(float, quantisation.scale))
+        zero_points = np.broadcast_to(_integers(quantisation.zeroPoint) or 0, len(scales))
+        return Tensor(self.names[index], shape, dtype, scales, _integers(zero_points), data)
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """One operator of the file. Operands are tensor indices; -1 stands for an absent one."""
+
+    file: File
+    kind: str
+    inputs: tuple[int, ...]
+    outputs: tuple[int, ...]
+    intermediates: tuple[int, ...]
+    options: Any
+
+    @property
+    def name(self) -> str:
+        return self.file.names[self.outputs[0]]
+
+    @property
+    def computes_in_float(self) -> bool:
+        return any(self.file.is_float(i) for i in self.inputs + self.outputs if i >= 0)
+
+    @property
+    def output(self) -> Tensor:
+        return self.file.tensor(self.outputs[0])
+
+    def has(self, position: int) -> bool:
+        return position < len(self.inputs) and self.inputs[position] >= 0
+
+    def input(self, position: int) -> Tensor:
+        if not self.has(position):
+            raise Refusal(f"lacks its operand {position}")
+        return self.file.tensor(self.inputs[position])
+
+    def constant(self, position: int, role: str) -> Tensor:
+        tensor = self.input(position)
+        if tensor.data is None:
+            raise Refusal(f"needs constant {role}")
+        return tensor
+
+    def integers(self, position: int, role: str) -> list[int]:
+        """A constant operand, flattened."""
+        return [int(value) for value in self.constant(position, role).values.flat]
+
+    def option(self, name: str, default: Any) -> Any:
+        """A field of an options table that a file may leave out altogether."""
+        return getattr(self.options, name, default)

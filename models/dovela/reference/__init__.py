@@ -1,0 +1,1 @@
+"""The runtimes whose results Dovela reproduces, run layer by layer."""
