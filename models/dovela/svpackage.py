@@ -15,7 +15,7 @@ from dovela.config import Config
 from dovela.encoding import Field, Record, enum_bits
 
 # Modules whose records, enums and upper-case integer constants the RTL shares.
-SHARED_MODULES = ("config", "window")
+SHARED_MODULES = ("config", "window", "nnu.isa")
 
 
 def _snake(name: str) -> str:
