@@ -1,0 +1,79 @@
+"""How a bench describes what it builds and when its sequences run."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dovela.config import Config
+    from dovela_verif.uvm import Env
+
+SIMULATORS = ("verilator", "icarus")
+
+
+class Tier(enum.IntEnum):
+    """The smallest regression that includes something. Each includes the ones before it."""
+
+    SMOKE = 0
+    REGRESS = 1
+    NIGHTLY = 2
+    MANUAL = 3
+    """Left out of every regression; runs through `run_sequence`."""
+
+
+class CodeCoverage(enum.Enum):
+    """What Verilator counts. Toggles come on top of lines and branches, and cost most."""
+
+    NONE = "none"
+    LINE = "line"
+    TOGGLE = "toggle"
+
+
+@dataclass(frozen=True)
+class Target:
+    """One top module with one set of parameters, and the environment that drives it."""
+
+    name: str
+    top: str
+    env: type[Env]
+    parameters: Mapping[str, int] = field(default_factory=dict)
+    config: str | Config | None = None
+    """The chip configuration behind `dovela_pkg`. None, for a block on its own, takes `small`."""
+    simulators: Sequence[str] = SIMULATORS
+    coverage: CodeCoverage = CodeCoverage.LINE
+    tier: Tier = Tier.REGRESS
+    defines: Mapping[str, int | str] = field(default_factory=dict)
+    public: Sequence[str] = ()
+    """`module.signal` patterns below the top that Python may touch under Verilator."""
+    hdl_clock: bool = False
+    """The top module makes `clk_i` itself, as `always #5`."""
+    optimise: int = 1
+    """The C++ compiler's -O level."""
+    verilator_arguments: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What `bench.py` in a bench's folder assigns to `BENCH`."""
+
+    targets: Sequence[Target]
+    nightly_seeds: int = 100
+    hdl_folders: Sequence[Path] = ()
+    """Where to find bench-only SystemVerilog, besides the bench's own `hdl/`."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """One run of a parametrised sequence. A field left at None takes the sequence's value."""
+
+    name: str = ""
+    skip: str = ""
+    """Why this case cannot run here, if it cannot."""
+    tier: Tier | None = None
+    targets: Sequence[str] | None = None
+    simulators: Sequence[str] | None = None
+    cost: float | None = None

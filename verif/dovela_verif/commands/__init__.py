@@ -1,0 +1,5 @@
+"""One module a subcommand of `dovela`.
+
+A module's docstring is its help. It defines `add_arguments(parser)` and `main(arguments)`, which
+returns the exit status or raises `Refusal`.
+"""

@@ -1,0 +1,29 @@
+"""Run the benches, then write the coverage report and apply its gate."""
+
+import argparse
+from pathlib import Path
+
+from dovela_verif.regression import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_selection(parser)
+    options.add_jobs(parser)
+    parser.add_argument("--build", type=Path, default=Path("build"), help="default: build")
+    parser.add_argument("--results", type=Path, help="default: a new folder in BUILD/runs")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    from dovela_verif.regression.folders import regression_folder
+    from dovela_verif.regression.progress import print_summary
+    from dovela_verif.regression.runner import run_plan
+    from dovela_verif.regression.selection import select
+
+    selection = options.selection_from(arguments)
+    plan = select(selection)
+    build = arguments.build.resolve()
+    with regression_folder(build, arguments.results and arguments.results.resolve()) as folder:
+        print(f"{len(plan.runs)} runs with SEED={selection.seed}, in {folder}", flush=True)
+        run_plan(selection, plan, folder, arguments.jobs)
+        passed = print_summary(folder)
+    return 0 if passed else 1

@@ -1,0 +1,34 @@
+"""The module that pytest collects: one test for each run in a regression's folder."""
+
+import pickle
+from pathlib import Path
+
+import pytest
+
+from dovela_verif import discovery
+from dovela_verif.sim.build import BuildError
+from dovela_verif.sim.launch import launch
+from dovela_verif.sim.run import Run
+
+JOBS_FILE = "jobs.pickle"
+
+Job = tuple[Run, Path | BuildError | None]
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    """Every worker reads the same list, so all agree on seeds and builds."""
+    with (metafunc.config.rootpath / JOBS_FILE).open("rb") as file:
+        discovery.add_bench_folders(pickle.load(file))
+        jobs: list[Job] = pickle.load(file)
+    metafunc.parametrize("job", jobs, ids=[run.id for run, _ in jobs])
+
+
+def test_run(job: Job, request: pytest.FixtureRequest) -> None:
+    """The run passes."""
+    run, program = job
+    request.node.user_properties.append(("run", run.id))
+    result = launch(run, program, request.config.rootpath / run.id)
+    if result.status == "skipped":
+        pytest.skip(result.message)
+    if result.status == "failed":
+        pytest.fail(result.message, pytrace=False)

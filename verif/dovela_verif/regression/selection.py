@@ -1,0 +1,205 @@
+"""From what the user asked for to a list of runs. A filter that matches nothing is refused."""
+
+import shlex
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from dovela.errors import Refusal
+from dovela_verif import discovery
+from dovela_verif.bench import SIMULATORS, Bench, Case, Target, Tier
+from dovela_verif.paths import CHECKOUT, RTL
+from dovela_verif.sim.run import Run
+from dovela_verif.testplan import PlanPoint, read_plan
+from dovela_verif.uvm import Sequence
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The variables of `make regress`. Each filter is a comma-separated list of patterns."""
+
+    seed: int
+    tier: Tier = Tier.REGRESS
+    bench: str = ""
+    test: str = ""
+    target: str = ""
+    sim: str = ""
+    config: str = ""
+    iterations: int | None = None
+    waves: bool = False
+    shard: tuple[int, int] = (1, 1)
+    zoo: Path | None = None
+    sequences: tuple[Path, ...] = ()
+    benches: tuple[Path, ...] = ()
+    rtl: Path = RTL
+
+    @property
+    def complete(self) -> bool:
+        """Whether all of a gated tier is selected."""
+        filters = (self.bench, self.test, self.target, self.sim, self.config)
+        return self.tier > Tier.SMOKE and not any(filters)
+
+
+@dataclass
+class Plan:
+    """The selected runs of this shard, longest first, and their benches' test plans."""
+
+    runs: list[Run] = field(default_factory=list)
+    test_plans: dict[str, list[PlanPoint]] = field(default_factory=dict)
+
+
+def select(selection: Selection) -> Plan:
+    """Import the chosen benches and list their runs."""
+    discovery.add_bench_folders(selection.benches)
+    folders = discovery.bench_folders()
+    names = _choose("BENCH", selection.bench, folders)
+    _choose("SIM", selection.sim, SIMULATORS)
+    user_files = _user_sequences(selection.sequences)
+    plan = Plan()
+    tests: set[str] = set()
+    targets: list[Target] = []
+    for name in names:
+        bench = discovery.load_bench(name)
+        files = discovery.sequence_files(folders[name] / "sequences")
+        files += [file for file, owner in user_files.items() if owner == name and file not in files]
+        stems = [file.stem for file in files]
+        for file in reversed(files):
+            if stems.count(file.stem) > 1:
+                raise Refusal(f"{file}: bench '{name}' already has a sequence of this name")
+        plan.test_plans[name] = read_plan(folders[name] / "testplan.toml", stems)
+        targets += bench.targets
+        for file in files:
+            sequence = discovery.load_sequence(file)
+            for case in _cases(file, sequence, bench, selection.zoo):
+                tests |= {file.stem, f"{file.stem}.{case.name}".rstrip(".")}
+                plan.runs += _runs(selection, name, bench, file, sequence, case)
+    _choose("TEST", selection.test, tests)
+    _choose("TARGET", selection.target, {target.name for target in targets})
+    _choose("CONFIG", selection.config, {_config_name(target) for target in targets} - {""})
+    if not plan.runs:
+        raise Refusal("no run fits all these filters at once: `make list` shows what there is")
+    plan.runs = _shard(plan.runs, *selection.shard)
+    return plan
+
+
+def _matches(patterns: str, *names: str) -> bool:
+    return any(fnmatchcase(n, p.strip()) for p in (patterns or "*").split(",") for n in names)
+
+
+def _choose(variable: str, patterns: str, names: Collection[str]) -> list[str]:
+    for pattern in patterns.split(",") if patterns else ():
+        if not _matches(pattern, *names):
+            known = ", ".join(sorted(names)) or "none in the selected benches"
+            raise Refusal(f"{variable}={pattern} matches nothing. The choices are: {known}")
+    return [name for name in names if _matches(patterns, name)]
+
+
+def _user_sequences(folders: Iterable[Path]) -> dict[Path, str]:
+    owners = {}
+    for folder in folders:
+        files = discovery.sequence_files(folder)
+        if not files:
+            raise Refusal(f"{folder} is not a folder with sequence files in it")
+        owners |= {file: discovery.bench_of(file) for file in files}
+    return owners
+
+
+def _cases(file: Path, sequence: type[Sequence], bench: Bench, zoo: Path | None) -> list[Case]:
+    """A sequence's cases with every field filled in, and checked."""
+    with discovery.blaming(file):
+        cases = [
+            replace(
+                case,
+                tier=Tier(sequence.tier if case.tier is None else case.tier),
+                targets=_names(case.targets or sequence.targets),
+                simulators=_names(case.simulators or sequence.simulators),
+                cost=float(case.cost or sequence.cost),
+            )
+            for case in sequence.cases(zoo)
+        ]
+    if not cases or len({case.name for case in cases}) != len(cases):
+        raise Refusal(f"{file}: cases() must give at least one case, and each a name of its own")
+    for case in cases:
+        _choose(f"{file}: targets", ",".join(case.targets or ()), [t.name for t in bench.targets])
+        _choose(f"{file}: simulators", ",".join(case.simulators or ()), SIMULATORS)
+    return cases
+
+
+def _names(names: Collection[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _config_name(target: Target) -> str:
+    return getattr(target.config, "name", target.config) or ""  # type: ignore[return-value]
+
+
+def _runs(
+    selection: Selection, name: str, bench: Bench, file: Path, sequence: type[Sequence], case: Case
+) -> Iterator[Run]:
+    """Naming a test, a target or a configuration also brings in its nightly runs."""
+    assert case.tier is not None
+    if case.tier > (Tier.NIGHTLY if selection.test else selection.tier):
+        return
+    if not _matches(selection.test, file.stem, f"{file.stem}.{case.name}"):
+        return
+    nightly = sequence.nightly_seeds or bench.nightly_seeds
+    seeds = selection.iterations or (nightly if selection.tier is Tier.NIGHTLY else 1)
+    for target in bench.targets:
+        config = _config_name(target)
+        named = selection.target or (selection.config and config)
+        if (
+            target.tier > (Tier.NIGHTLY if named else max(selection.tier, case.tier))
+            or not _matches(",".join(case.targets or ()), target.name)
+            or not _matches(selection.target, target.name)
+            or (config and not _matches(selection.config, config))
+        ):
+            continue
+        for simulator in target.simulators:
+            if _matches(selection.sim, simulator) and simulator in (case.simulators or ()):
+                for seed in range(selection.seed, selection.seed + (1 if case.skip else seeds)):
+                    run = Run(
+                        name,
+                        target,
+                        file,
+                        simulator,
+                        seed,
+                        case=case.name,
+                        zoo=selection.zoo,
+                        waves=selection.waves,
+                        timeout_seconds=sequence.timeout_seconds,
+                        skip=case.skip,
+                        cost=0.0 if case.skip else case.cost or 1.0,
+                    )
+                    yield replace(run, replay=_replay(selection, run))
+
+
+def _replay(selection: Selection, run: Run) -> str:
+    """The command that repeats one run with waves."""
+    values = {
+        "bench": run.bench,
+        "test": run.test,
+        "target": run.target.name,
+        "sim": run.simulator,
+        "seed": run.seed,
+        "zoo": selection.zoo if run.case else None,
+        "sequences": ":".join(map(str, selection.sequences)),
+        "benches": ":".join(map(str, selection.benches)),
+        "rtl": None if selection.rtl == RTL else selection.rtl,
+    }
+    given = {key: shlex.quote(str(v)) for key, v in values.items() if v not in (None, "")}
+    if Path.cwd() == CHECKOUT:
+        return f"make regress {' '.join(f'{k.upper()}={v}' for k, v in given.items())} WAVES=1"
+    return f"dovela regress {' '.join(f'--{k} {v}' for k, v in given.items())} --waves"
+
+
+def _shard(runs: list[Run], index: int, count: int) -> list[Run]:
+    """Deal the runs out, longest first, each to the shard that has least to do."""
+    loads = [0.0] * count
+    mine = []
+    for run in sorted(runs, key=lambda run: -run.cost):
+        lightest = loads.index(min(loads))
+        loads[lightest] += run.cost
+        if lightest == index - 1:
+            mine.append(run)
+    return mine

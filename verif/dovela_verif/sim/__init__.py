@@ -1,0 +1,1 @@
+"""Building RTL and running one simulation."""

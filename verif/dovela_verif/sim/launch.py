@@ -1,0 +1,132 @@
+"""Running one simulation in a folder of its own."""
+
+import os
+import pickle
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import cocotb_tools.config
+import find_libpython
+import msgspec
+
+from dovela.errors import Refusal
+from dovela_verif import benches, discovery, results
+from dovela_verif.bench import Target
+from dovela_verif.paths import RTL
+from dovela_verif.results import LOG, Outcome, RunResult
+from dovela_verif.sim import simulators, verdict
+from dovela_verif.sim.build import BuildError, build
+from dovela_verif.sim.run import OUTCOME_FILE, RUN_FILE, Run
+
+
+def run_sequence(
+    bench: str,
+    sequence: str,
+    target: Target,
+    folder: Path,
+    *,
+    simulator: str = "verilator",
+    seed: int = 0,
+    arguments: Mapping[str, Any] | None = None,
+    waves: bool = False,
+    rtl: Path = RTL,
+) -> RunResult:
+    """Build and run one sequence outside any regression. It finds `arguments` on itself."""
+    file = discovery.bench_folders()[bench] / "sequences" / f"{sequence}.py"
+    run = Run(bench, target, file, simulator, seed, arguments=arguments or {}, waves=waves)
+    try:
+        program = build(target, simulator, discovery.hdl_folders(bench), rtl=rtl, waves=waves)
+    except BuildError as error:
+        return launch(run, error, folder)
+    return launch(run, program, folder)
+
+
+def launch(run: Run, program: Path | BuildError | None, folder: Path) -> RunResult:
+    """Run a built program, or record why there is none, and leave `result.json` in `folder`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for leftover in (OUTCOME_FILE, verdict.COCOTB_RESULTS, results.CODE_COVERAGE):
+        (folder / leftover).unlink(missing_ok=True)
+    start = time.monotonic()
+    outcome = Outcome()
+    status: Literal["passed", "failed", "skipped"]
+    if run.skip or program is None:
+        status, message = "skipped", run.skip
+    elif isinstance(program, BuildError):
+        (folder / LOG).write_text(program.log)
+        status, message = "failed", str(program)
+    else:
+        outcome, message = _simulate(run, program, folder)
+        status = "failed" if message else "passed"
+    result = RunResult(
+        **msgspec.structs.asdict(outcome),
+        id=run.id,
+        bench=run.bench,
+        target=run.target.name,
+        sequence=run.sequence_file.stem,
+        case=run.case,
+        simulator=run.simulator,
+        seed=run.seed,
+        status=status,
+        message=message,
+        signature=verdict.signature(message) if status == "failed" else "",
+        replay=run.replay,
+        seconds=round(time.monotonic() - start, 2),
+    )
+    results.save(result, folder / "result.json")
+    return result
+
+
+def _simulate(run: Run, program: Path, folder: Path) -> tuple[Outcome, str]:
+    simulator = simulators.BY_NAME[run.simulator]
+    user_benches = [Path(root) for root in benches.__path__[1:]]
+    (folder / RUN_FILE).write_bytes(pickle.dumps(user_benches) + pickle.dumps(run))
+    try:
+        with (folder / LOG).open("wb") as log:
+            exit_status = subprocess.run(
+                simulator.command(program, run.seed, run.waves),
+                cwd=folder,
+                env=_cocotb_environment(run) | simulator.variables,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+                timeout=run.timeout_seconds,
+                start_new_session=True,
+                check=False,
+            ).returncode
+    except subprocess.TimeoutExpired:
+        return Outcome(), f"time-out: the simulator still ran after {run.timeout_seconds:g} s"
+    finally:
+        (folder / RUN_FILE).unlink()
+    outcome = Outcome()
+    if (folder / OUTCOME_FILE).exists():
+        outcome = msgspec.json.decode((folder / OUTCOME_FILE).read_bytes(), type=Outcome)
+        (folder / OUTCOME_FILE).unlink()
+    return outcome, verdict.failure(folder, exit_status, outcome)
+
+
+def _cocotb_environment(run: Run) -> dict[str, str]:
+    libpython = find_libpython.find_libpython()
+    if libpython is None:
+        raise Refusal("this Python has no shared library, which cocotb needs: install libpython3")
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name == "COCOTB_LOG_LEVEL" or not name.startswith(("COCOTB_", "PYTEST_"))
+    }
+    return inherited | {
+        "GPI_USERS": f"{libpython};{cocotb_tools.config.pygpi_entry_point()}",
+        "PYGPI_PYTHON_BIN": sys.executable,
+        "PYTHONPATH": os.pathsep.join(os.path.abspath(entry) for entry in sys.path),
+        "PYTHONHASHSEED": "0",
+        "OPENBLAS_NUM_THREADS": "1",
+        "COCOTB_TOPLEVEL": run.target.top,
+        "TOPLEVEL_LANG": "verilog",
+        "COCOTB_TEST_MODULES": "dovela_verif.sim.entry",
+        "COCOTB_RANDOM_SEED": str(run.seed),
+        "COCOTB_RESULTS_FILE": verdict.COCOTB_RESULTS,
+        "COCOTB_REWRITE_ASSERTION_FILES": "",
+    }

@@ -1,0 +1,132 @@
+"""The command lines of each simulator.
+
+Builds use relative paths only, inside a folder of their own. So they work when the checkout's
+path has spaces, the compiler cache serves every checkout, and coverage names files alike.
+"""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+import cocotb_tools.config
+
+from dovela_verif import toolchain
+from dovela_verif.bench import CodeCoverage, Target
+from dovela_verif.results import CODE_COVERAGE, WAVES
+from dovela_verif.sim import sources
+from dovela_verif.sim.sources import Sources
+
+PROGRAM = "sim"
+COCOTB_LIBRARIES = "cocotb_libs"
+"""A link, in the build folder, to cocotb's shared libraries."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Everything that decides a build: the files to write and the commands to run on them."""
+
+    files: Sources
+    commands: list[list[str]]
+
+
+class Simulator(Protocol):
+    """What building and running need to know about a simulator."""
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """Environment variables for a run."""
+
+    def recipe(self, target: Target, hdl: Sources, waves: bool) -> Recipe:
+        """How to make a file named PROGRAM."""
+
+    def command(self, program: Path, seed: int, waves: bool) -> list[str]:
+        """How to run it, in the run's own folder."""
+
+
+@dataclass(frozen=True)
+class Verilator:
+    """Two states, so every run starts from random register values that its seed decides."""
+
+    variables: dict[str, str] = field(
+        default_factory=lambda: {
+            "COCOTB_TRUST_INERTIAL_WRITES": "1",
+            "LD_LIBRARY_PATH": os.pathsep.join(
+                filter(None, [str(cocotb_tools.config.libs_dir), os.getenv("LD_LIBRARY_PATH")])
+            ),
+        }
+    )
+
+    def recipe(self, target: Target, hdl: Sources, waves: bool) -> Recipe:
+        public = [name.split(".") for name in (f"{target.top}.*", *target.public)]
+        control = ["`verilator_config", 'coverage_off -file "bench/*"']
+        control += [f'public_flat_rw -module "{m}" -var "{signal}"' for m, signal in public]
+        main = cocotb_tools.config.share_dir / "lib" / "verilator" / "verilator.cpp"
+        files = hdl | {"control.vlt": "\n".join([*control, ""]).encode()}
+        files["main.cpp"] = main.read_bytes()
+
+        verilate = [str(toolchain.tool("verilator")), "--cc", "--exe", "--vpi", "--assert"]
+        verilate += ["-Mdir", ".", "--prefix", "Vtop", "-o", PROGRAM, "--top-module", target.top]
+        verilate += ["--timescale", "1ns/1ps", "-Wno-fatal", "--output-split-cfuncs", "500"]
+        verilate += ["-LDFLAGS", f"-L{COCOTB_LIBRARIES} -lcocotbvpi_verilator"]
+        if target.hdl_clock:
+            verilate += ["--timing"]
+        if target.coverage is not CodeCoverage.NONE:
+            verilate += ["--coverage-line", "--coverage-user"]
+        if target.coverage is CodeCoverage.TOGGLE:
+            verilate += ["--coverage-toggle"]
+        if waves:
+            verilate += ["--trace-fst", "--trace-structs"]
+        make = [str(toolchain.tool("make")), "-f", "Vtop.mk", "VM_PARALLEL_BUILDS=0"]
+        make += [f"OPT_FAST=-O{target.optimise}"]
+        if tools := toolchain.prefix():
+            make += ["OBJCACHE=ccache"]
+            verilate += ["-CFLAGS", f"-I{tools}/include"]
+            verilate += ["-LDFLAGS", f"-L{tools}/lib -Wl,-rpath,{tools}/lib"]
+        verilate += [f"-G{name}={int(value)}" for name, value in target.parameters.items()]
+        verilate += [*_defines(target), *target.verilator_arguments]
+        verilate += ["control.vlt", "main.cpp", *sources.arguments(hdl)]
+        return Recipe(files, [verilate, make])
+
+    def command(self, program: Path, seed: int, waves: bool) -> list[str]:
+        return [
+            str(program),
+            "+verilator+rand+reset+2",
+            f"+verilator+seed+{seed % (2**31 - 1) + 1}",
+            f"+verilator+coverage+file+{CODE_COVERAGE}",
+            *(["--trace", "--trace-file", WAVES] if waves else []),
+        ]
+
+
+@dataclass(frozen=True)
+class Icarus:
+    """Four states, so it shows where an X escapes."""
+
+    variables: dict[str, str] = field(default_factory=dict)
+
+    def recipe(self, target: Target, hdl: Sources, waves: bool) -> Recipe:
+        files = hdl | {"options.f": b"+timescale+1ns/1ps\n"}
+        command = [str(toolchain.tool("iverilog")), "-g2012", "-f", "options.f", "-o", PROGRAM]
+        command += ["-s", target.top, *_defines(target)]
+        command += [f"-P{target.top}.{k}={int(v)}" for k, v in target.parameters.items()]
+        dump = []
+        if waves:
+            files["dump.sv"] = (
+                f'module dovela_dump; initial begin $dumpfile("{WAVES}"); '
+                f"$dumpvars(0, {target.top}); end endmodule\n"
+            ).encode()
+            command += ["-s", "dovela_dump"]
+            dump = ["dump.sv"]
+        return Recipe(files, [command + sources.arguments(hdl) + dump])
+
+    def command(self, program: Path, seed: int, waves: bool) -> list[str]:
+        library = cocotb_tools.config.lib_entry("vpi", "icarus")
+        vvp = str(toolchain.tool("vvp"))
+        return [vvp, "-n", "-m", library, str(program), "-fst" if waves else "-none"]
+
+
+def _defines(target: Target) -> list[str]:
+    return [f"-D{name}={value}" for name, value in target.defines.items()]
+
+
+BY_NAME: dict[str, Simulator] = {"verilator": Verilator(), "icarus": Icarus()}

@@ -1,0 +1,49 @@
+"""Deciding whether a simulation passed. Anything short of proof that it did is a failure."""
+
+import re
+import signal
+from pathlib import Path
+from xml.etree import ElementTree
+
+from dovela_verif.results import LOG, Outcome
+
+COCOTB_RESULTS = "results.xml"
+
+# Icarus prints `ERROR:` for $error and carries on; cocotb never hears of it.
+_HDL_ERROR = re.compile(r"^(?:ERROR: |FATAL: |(?:\[\d+\] )?%(?:Error|Fatal)).*", re.MULTILINE)
+
+
+def failure(folder: Path, exit_status: int, outcome: Outcome) -> str:
+    """Why the simulation in `folder` failed, or "" if it passed."""
+    log = (folder / LOG).read_text(errors="replace")
+    if hdl_error := _HDL_ERROR.search(log):
+        return hdl_error[0].strip()
+    if exit_status < 0:
+        return f"the simulator crashed: {signal.strsignal(-exit_status)}"
+    if reported := _cocotb_failure(folder / COCOTB_RESULTS):
+        return reported
+    if exit_status or not outcome.finished:
+        last_line = log.strip().rpartition("\n")[2].strip()
+        return f"the simulator stopped early, with status {exit_status}: {last_line}"
+    return ""
+
+
+def signature(message: str) -> str:
+    """The first line of a failure without its numbers, but for a source line's."""
+    first_line = message.partition("\n")[0]
+    first_line = re.sub(r"\[[\d, ]+\]", "[#]", first_line)
+    return re.sub(r"(?<![\w:])-?(?:0x[0-9a-fA-F]+|\d[\d.]*)\b", "#", first_line)[:200]
+
+
+def _cocotb_failure(path: Path) -> str:
+    if not path.exists():
+        return ""
+    tests = ElementTree.parse(path).getroot()
+    for problem in (*tests.iter("failure"), *tests.iter("error"), *tests.iter("skipped")):
+        kind, message = problem.get("type", problem.tag), problem.get("message", "")
+        if kind == "CheckFailure":
+            return message
+        frames = re.findall(r'File "(.+)", line (\d+)', problem.text or "")
+        own = [f" at {file}:{line}" for file, line in frames if "-packages/" not in file]
+        return f"{kind}{own[-1] if own else ''}: {message}"
+    return ""

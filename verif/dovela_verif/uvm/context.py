@@ -1,0 +1,91 @@
+"""What all components of one simulation share: the design, the clock, the seed, the outcome."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import cocotb
+import numpy as np
+from cocotb.clock import Clock
+from cocotb.simtime import get_sim_time
+from pyuvm import ConfigDB, uvm_component
+
+from dovela_verif.results import Outcome
+from dovela_verif.sim.run import Run
+
+if TYPE_CHECKING:
+    from dovela_verif.uvm.sequence import Sequence
+
+PERIOD_NS = 10
+
+
+class CheckFailure(AssertionError):
+    """The design, or a bench, broke a rule. The first line of the message is its signature."""
+
+
+class Context:
+    """Found in ConfigDB under "context"."""
+
+    def __init__(self, dut: Any, run: Run, sequence_type: type[Sequence]) -> None:
+        self.dut = dut
+        self.run = run
+        self.sequence_type = sequence_type
+        self.outcome = Outcome()
+        self.in_reset = True
+        self.last_transfer = 0
+        self.reporters: list[Callable[[Outcome], None]] = []
+        self._callbacks: list[Callable[[], None]] = []
+
+    @property
+    def cycle(self) -> int:
+        """Clock periods since time zero."""
+        return int(get_sim_time("ns")) // PERIOD_NS
+
+    def seed_for(self, purpose: str) -> int:
+        """A seed that no simulator, neighbouring test or other purpose can disturb."""
+        run = self.run
+        name = f"{run.seed}/{run.bench}/{run.target.name}/{run.test}/{purpose}"
+        return int.from_bytes(hashlib.sha256(name.encode()).digest()[:8])
+
+    def rng(self, purpose: str) -> np.random.Generator:
+        """A generator of its own for each purpose."""
+        return np.random.default_rng(self.seed_for(purpose))
+
+    def each_cycle(self, callback: Callable[[], None]) -> None:
+        """Call back at each rising edge out of reset, with signals as they were just before it.
+
+        One task serves all callbacks, in order. With none, Python sleeps while the clock runs.
+        """
+        if self.run.target.hdl_clock:
+            raise CheckFailure("simulators disagree on values at an HDL clock's rising edge")
+        if not self._callbacks:
+            cocotb.start_soon(self._tick())
+        self._callbacks.append(callback)
+
+    def start_clock(self) -> None:
+        """Drive `clk_i` from C++, unless the design makes it."""
+        if not self.run.target.hdl_clock:
+            Clock(self.dut.clk_i, PERIOD_NS, "ns", impl="gpi").start(start_high=False)
+
+    def final_outcome(self) -> Outcome:
+        """The outcome, once every component has added its part."""
+        self.outcome.cycles = self.cycle
+        for report in self.reporters:
+            report(self.outcome)
+        return self.outcome
+
+    async def _tick(self) -> None:
+        edge, reset = self.dut.clk_i.rising_edge, self.dut.rst_ni
+        while True:
+            await edge
+            if not self.in_reset and reset.value == 1:
+                for callback in self._callbacks:
+                    callback()
+
+
+def context_of(component: uvm_component) -> Context:
+    """The context, as any component reaches it."""
+    context: Context = ConfigDB().get(component, "", "context")
+    return context

@@ -1,0 +1,47 @@
+"""The base of every file in a `sequences/` folder."""
+
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+from pyuvm import uvm_sequence
+
+from dovela_verif.bench import SIMULATORS, Case, Tier
+from dovela_verif.uvm.env import Env
+
+
+class Sequence(uvm_sequence):
+    """A virtual sequence: `body` says what to send, and the bench does the rest."""
+
+    targets: ClassVar[Collection[str]] = ("*",)
+    """Patterns over the names of the bench's targets."""
+    simulators: ClassVar[Collection[str]] = SIMULATORS
+    tier: ClassVar[Tier] = Tier.REGRESS
+    stalls: ClassVar[bool] = True
+    """Whether sources idle and sinks push back."""
+    nightly_seeds: ClassVar[int | None] = None
+    """None takes the bench's number."""
+    cost: ClassVar[float] = 1.0
+    """Rough seconds a run. Long runs start first, and shards are balanced by it."""
+    timeout_cycles: ClassVar[int] = 1_000_000
+    timeout_seconds: ClassVar[float] = 900
+
+    env: Env
+    rng: np.random.Generator
+    case: str
+    zoo: Path | None
+    arguments: Mapping[str, Any]
+
+    @classmethod
+    def cases(cls, zoo: Path | None) -> Iterable[Case]:
+        """Override to run more than once; `self.case` then holds the case's name."""
+        return [Case()]
+
+    @classmethod
+    def configure(cls) -> None:
+        """Override to set factory overrides or ConfigDB entries before the environment is built."""
+
+    async def body(self) -> None:
+        """What to send."""
+        raise NotImplementedError

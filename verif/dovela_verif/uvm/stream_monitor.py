@@ -1,0 +1,90 @@
+"""The passive half of the valid/ready agent: it reports transfers and checks the handshake."""
+
+from typing import NamedTuple
+
+from pyuvm import ConfigDB, uvm_analysis_port, uvm_monitor
+
+from dovela_verif.results import Outcome
+from dovela_verif.uvm.context import CheckFailure, context_of
+from dovela_verif.uvm.signals import read
+from dovela_verif.uvm.stream_port import Beat, StreamPort
+
+
+class Transfer(NamedTuple):
+    """One handshake."""
+
+    beat: Beat
+    cycle: int
+    waited: int
+    """Cycles for which the beat was offered and not taken."""
+
+
+class StreamMonitor(uvm_monitor):
+    """Fails on X, on a beat withdrawn or changed while it waits, and on one that waits too long."""
+
+    def build_phase(self) -> None:
+        self.context = context_of(self)
+        self.port: StreamPort = ConfigDB().get(self, "", "port")
+        self.ap = uvm_analysis_port("ap", self)
+        self.count = 0
+        self._digest = 0
+        self.on_reset()
+
+    def start_of_simulation_phase(self) -> None:
+        self.context.each_cycle(self._sample)
+        self.context.reporters.append(self._report)
+
+    def on_reset(self) -> None:
+        """A reset may withdraw a waiting beat."""
+        self.valid = self.ready = False
+        self._waiting: Beat | None = None
+        self._waited = 0
+
+    def _sample(self) -> None:
+        port, config = self.port, self.port.config
+        self.valid = bool(read(port.valid))
+        self.ready = port.ready is None or self._read_ready()
+        if not self.valid:
+            if self._waiting is not None and config.holds:
+                raise self._failure("valid fell before ready rose")
+            self._waiting, self._waited = None, 0
+            return
+        beat = self._read_beat()
+        if config.holds and self._waiting not in (None, beat):
+            raise self._failure("the payload changed while it waited for ready")
+        if self.ready:
+            transfer = Transfer(beat, self.context.cycle, self._waited)
+            self._waiting, self._waited = None, 0
+            self.count += 1
+            self._digest = hash((self._digest, transfer.cycle, *beat.values()))
+            self.context.last_transfer = transfer.cycle
+            self.ap.write(transfer)
+        else:
+            self._waiting = beat
+            self._waited += 1
+            if self._waited > config.stuck_cycles:
+                raise self._failure(f"time-out: ready stayed low for {config.stuck_cycles} cycles")
+
+    def _read_ready(self) -> bool:
+        """Ready may depend on a payload that is still X, so it need be known only under valid."""
+        assert self.port.ready is not None
+        return bool(read(self.port.ready)) if self.valid else str(self.port.ready.value) == "1"
+
+    def _read_beat(self) -> Beat:
+        samples = {name: signal.sample() for name, signal in self.port.payload.items()}
+        beat = {name: value for name, (value, _) in samples.items()}
+        masks = self.port.config.care(beat) if self.port.config.care else {}
+        for name, (_, unknown) in samples.items():
+            mask = masks.get(name, -1)
+            if unknown & mask:
+                signal = self.port.payload[name].name
+                raise self._failure(f"{signal} is X or Z under valid, in bits {unknown & mask:#x}")
+            beat[name] &= mask
+        return beat
+
+    def _failure(self, problem: str) -> CheckFailure:
+        name = self.port.config.prefix or self.get_parent().get_name()
+        return CheckFailure(f"interface '{name}': {problem}, at cycle {self.context.cycle}")
+
+    def _report(self, outcome: Outcome) -> None:
+        outcome.transactions[self.get_parent().get_name()] = f"{self.count}:{self._digest:x}"

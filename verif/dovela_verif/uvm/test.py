@@ -1,0 +1,62 @@
+"""The one uvm_test: it builds the target's environment and runs a sequence in it."""
+
+import logging
+from typing import Any
+
+import cocotb
+from cocotb.triggers import Timer
+from pyuvm import uvm_test
+
+from dovela_verif.uvm.context import PERIOD_NS, CheckFailure, context_of
+from dovela_verif.uvm.env import Env
+from dovela_verif.uvm.sequence import Sequence
+
+
+class BaseTest(uvm_test):
+    """Holds the objection, and fails a run that hangs, logs an error or compares nothing."""
+
+    def build_phase(self) -> None:
+        self.context = context_of(self)
+        self._logged_errors: list[logging.LogRecord] = []
+        self._watch_logs()
+        self.context.sequence_type.configure()
+        self.env: Env = self.context.run.target.env.create("env", self)
+
+    async def run_phase(self) -> None:
+        self.raise_objection()
+        context, run = self.context, self.context.run
+        self.logger.info(f"{run.test} on {run.target.name} under {run.simulator}, SEED={run.seed}")
+        cocotb.start_soon(self._time_out(context.sequence_type.timeout_cycles))
+        context.start_clock()
+        await self.env.reset()
+
+        sequence: Sequence = context.sequence_type.create(run.sequence_file.stem)
+        sequence.env, sequence.rng = self.env, context.rng("sequence")
+        sequence.case, sequence.zoo, sequence.arguments = run.case, run.zoo, run.arguments
+        await sequence.start()
+
+        await self.env.drain()
+        await self.env.cycles(self.env.linger_cycles)
+        self.drop_objection()
+
+    def final_phase(self) -> None:
+        for record in self._logged_errors:
+            raise CheckFailure(f"an error was logged: {record.getMessage()}")
+        if not self.context.outcome.comparisons:
+            raise CheckFailure("no scoreboard compared anything")
+
+    async def _time_out(self, cycles: int) -> None:
+        await Timer(cycles * PERIOD_NS, "ns")
+        raise CheckFailure(f"time-out: the sequence still ran after {cycles} cycles")
+
+    def _watch_logs(self) -> None:
+        """pyuvm only logs some failures, a register mismatch among them, on loggers of its own."""
+        make_record = logging.getLogRecordFactory()
+
+        def watch(*arguments: Any, **keywords: Any) -> logging.LogRecord:
+            record = make_record(*arguments, **keywords)
+            if record.levelno >= logging.ERROR:
+                self._logged_errors.append(record)
+            return record
+
+        logging.setLogRecordFactory(watch)
