@@ -1,0 +1,120 @@
+"""The golden activation unit: its arithmetic, its parameter memory and its table memory."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dovela.config import PARAMETER_ENTRIES
+from dovela.nnu.isa import (
+    PARAMETER_PLANES,
+    TABLE_BYTES,
+    ActivationStep,
+    Rounding,
+    StepFinish,
+    TempRole,
+    WordSize,
+)
+
+Words = NDArray[np.int64]
+Bytes = NDArray[np.uint8]
+
+# A lane's parameter record: bias in bytes 0-5, multiplier in 6-9, shift in 10.
+BIAS_PLANES = slice(0, 6)
+MULTIPLIER_PLANES = slice(6, 10)
+SHIFT_PLANE = 10
+
+
+def wrap(values: Words, bits: int | Words) -> Words:
+    """The low `bits` bits of each value, as a signed number."""
+    return (values << (64 - bits)) >> (64 - bits)
+
+
+def shift_right(product: Words, shift: Any, rounding: Rounding, first_shift: int = 31) -> Words:
+    """product / 2**shift, rounded."""
+    if rounding == Rounding.FLOOR:
+        return product >> np.int64(shift)
+    if rounding in (Rounding.DOUBLE, Rounding.HALF_AWAY):
+        # Rounding half up by `first` bits and then half away by the rest is one rounding half
+        # up, of a product moved away from zero by half of the first rounding's unit.
+        first = first_shift if rounding == Rounding.DOUBLE else 0
+        unit = np.where(shift > first, 1 << first, 0)
+        product = product + (unit >> 1) - ((product >> 63) & unit)
+    whole: Words = product >> shift
+    half = (np.uint64(1) << np.uint64(shift) >> np.uint64(1)).astype(np.int64)
+    up = (product & half) != 0
+    if rounding == Rounding.HALF_EVEN:
+        up &= ((product & (half - 1)) | (whole & 1)) != 0
+    return whole + up.astype(np.int64)
+
+
+def to_bytes(values: Words, size: WordSize) -> Bytes:
+    """The low bytes of each value, in place of the last axis."""
+    return np.ascontiguousarray(values.astype(f"<u{1 << size}")).view(np.uint8)
+
+
+class ActivationUnit:
+    def __init__(self, lanes: int) -> None:
+        self.lanes = lanes
+        self.parameters = np.zeros((PARAMETER_ENTRIES, 16, lanes), np.uint8)
+        """By entry, plane and lane, as the load port numbers them."""
+        self.tables = np.zeros((lanes, TABLE_BYTES), np.uint8)
+        """Each lane's byte table. End to end they are the word table."""
+
+    def channels(self, first: int | Words, count: int) -> tuple[Words, Words, Words]:
+        """Bias, multiplier and shift of `count` lanes, in the entries from each of `first` on."""
+        lane = np.arange(count)
+        entries = (np.asarray(first)[..., None] + lane // self.lanes) % PARAMETER_ENTRIES
+        records = self.parameters[entries, :PARAMETER_PLANES, lane % self.lanes].astype(np.int64)
+        places = 1 << 8 * np.arange(6)
+        return (
+            wrap(records[..., BIAS_PLANES] @ places, 48),
+            records[..., MULTIPLIER_PLANES] @ places[:4],
+            records[..., SHIFT_PLANE] & 63,
+        )
+
+    def apply(
+        self,
+        source: Words,
+        step: ActivationStep,
+        parameter: int | Words = 0,
+        role: TempRole = TempRole.NONE,
+        operand: Words | int = 0,
+    ) -> Words:
+        """Run a step on `source`, whose last axis counts lanes from entry `parameter` on."""
+        terms: tuple[Any, Any, Any] = (step.bias, step.multiplier, step.shift)
+        if step.per_channel:
+            terms = self.channels(parameter, source.shape[-1])
+        bias, multiplier, shift = terms
+        zero_point: Any = step.zero_point
+        match role:
+            case TempRole.BIAS:
+                bias = operand
+            case TempRole.MULTIPLIER:
+                multiplier = operand
+            case TempRole.ZERO_POINT:
+                zero_point = operand
+            case TempRole.MORE_SHIFT:
+                shift = (shift + operand) & 63
+            case TempRole.LESS_SHIFT:
+                shift = (shift - operand) & 63
+        product = wrap(source + bias, np.where(multiplier >> 16, 32, 48)) * multiplier
+        result = shift_right(product, shift, step.rounding, step.first_shift) + zero_point
+        low, high = (step.low, step.high) if step.clamp else (-(1 << 31), (1 << 31) - 1)
+        clamped: Words = np.minimum(np.maximum(result, low), high)
+        if step.lookup:
+            lane = np.arange(source.shape[-1]) % self.lanes
+            return np.asarray(self.tables[lane, clamped & 0xFF], np.int64)
+        return clamped
+
+    def finish(self, values: Words, finish: StepFinish) -> Words:
+        if finish == StepFinish.LEADING_ZEROS:
+            return np.asarray(32 - np.frexp(values & 0xFFFF_FFFF)[1], np.int64)
+        if finish == StepFinish.WORD_TABLE:
+            words = self.tables.reshape(-1).view("<i4")
+            return np.asarray(words[values % len(words)], np.int64)
+        return values
+
+    def activate(self, sums: NDArray[Any], step: ActivationStep, parameter: int = 0) -> Bytes:
+        """The bytes that the array's port stores for `sums`, whose last axis counts lanes."""
+        return to_bytes(self.apply(wrap(sums.astype(np.int64), 40), step, parameter), step.size)
