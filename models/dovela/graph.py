@@ -10,14 +10,14 @@ from math import prod
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
 Shape = tuple[int, ...]
 Pair = tuple[int, int]
 
 
-def round_away(real: Array) -> NDArray[np.float64]:
+def round_away(real: ArrayLike) -> NDArray[np.float64]:
     """To the nearest integer, ties away from zero, as C's `round`."""
     fraction, whole = np.modf(np.asarray(real, np.float64))
     rounded: NDArray[np.float64] = whole + np.trunc(2 * fraction)
@@ -114,6 +114,8 @@ class Weighted(Operator):
     weights: Tensor
     bias: NDArray[np.int64]
     """One an output channel, in units of input scale x weight scale; zeros if the file has none."""
+    narrow_sums: bool = False
+    """An int16 layer with int32 biases, which LiteRT rescales as it does an 8-bit one."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -159,7 +161,7 @@ class FullyConnected(Weighted):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MatMul(Operator):
-    """numpy's `matmul` of two inputs of rank 2 or more, after swapping a flagged one's last axes."""
+    """numpy's `matmul` of inputs of rank 2 or more, after swapping a flagged one's last axes."""
 
     transposed: tuple[bool, bool] = (False, False)
 

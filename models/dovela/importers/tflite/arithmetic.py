@@ -48,6 +48,18 @@ def _bias(node: Node, position: int, channels: int) -> NDArray[np.int64]:
     return np.zeros(channels, np.int64)
 
 
+def _weighted(node: Node, bias_position: int, channels: int) -> dict[str, Any]:
+    """The fields of a Weighted operator."""
+    narrow = node.option("quantizedBiasType", 0) == schema.TensorType.INT32
+    if node.has(bias_position):
+        narrow = node.input(bias_position).dtype == np.int32
+    return {
+        "weights": node.constant(1, "weights"),
+        "bias": _bias(node, bias_position, channels),
+        "narrow_sums": narrow and node.output.dtype == np.int16,
+    }
+
+
 def _window(node: Node, image: Shape, kernel: Shape) -> dict[str, Any]:
     """The fields of a Windowed operator that slides over the NHWC shape `image`."""
     strides = (node.options.strideH, node.options.strideW)
@@ -62,25 +74,20 @@ def _window(node: Node, image: Shape, kernel: Shape) -> dict[str, Any]:
 
 def convolution(node: Node) -> list[Operator]:
     kind = graph.Convolution if node.kind == "CONV_2D" else graph.DepthwiseConvolution
-    weights = node.constant(1, "weights")
-    window = _window(node, node.input(0).shape, weights.shape[1:3])
-    bias = _bias(node, 2, node.output.shape[3])
-    return [kind(**common(node, 0), **window, weights=weights, bias=bias)]
+    window = _window(node, node.input(0).shape, node.input(1).shape[1:3])
+    return [kind(**common(node, 0), **window, **_weighted(node, 2, node.output.shape[3]))]
 
 
 def transposed_convolution(node: Node) -> list[Operator]:
-    weights = node.constant(1, "weights")
-    window = _window(node, node.output.shape, weights.shape[1:3])
-    bias = _bias(node, 3, weights.shape[0])
-    return [graph.TransposedConvolution(**common(node, 2), **window, weights=weights, bias=bias)]
+    window = _window(node, node.output.shape, node.input(1).shape[1:3])
+    weighted = _weighted(node, 3, node.output.shape[3])
+    return [graph.TransposedConvolution(**common(node, 2), **window, **weighted)]
 
 
 def fully_connected(node: Node) -> list[Operator]:
     if node.option("weightsFormat", 0):
         raise Refusal("with shuffled weights is not supported")
-    weights = node.constant(1, "weights")
-    bias = _bias(node, 2, weights.shape[0])
-    return [graph.FullyConnected(**common(node, 0), weights=weights, bias=bias)]
+    return [graph.FullyConnected(**common(node, 0), **_weighted(node, 2, node.output.shape[-1]))]
 
 
 def matmul(node: Node) -> list[Operator]:
