@@ -1,0 +1,125 @@
+// Runs array jobs: windows from the row buffer and tile rows in, labelled sums out to the
+// activation unit. The next job feeds the array while this one's sums still drain.
+module array_engine
+  import dovela_pkg::*;
+#(
+    parameter int Size = 16
+) (
+    input  logic                                clk_i,
+    input  logic                                rst_ni,
+    input  logic                                job_valid_i,
+    output logic                                job_ready_o,
+    input  array_job_t                          job_i,
+    input  logic                                weight_valid_i,
+    output logic                                weight_ready_o,
+    input  logic [                  9*Size-1:0] weight_data_i,
+    input  logic                                weight_last_i,
+    output logic                                read_valid_o,
+    input  logic                                read_ready_i,
+    output logic [             AddressBits-1:0] read_addr_o,
+    input  logic [                 16*Size-1:0] read_data_i,
+    output logic                                sums_valid_o,
+    input  logic                                sums_ready_i,
+    output logic [                 40*Size-1:0] sums_data_o,
+    output activation_step_t                    sums_step_o,
+    output logic [$clog2(ParameterEntries)-1:0] sums_parameter_o,
+    output logic [             AddressBits-1:0] sums_addr_o,
+    output logic [              $clog2(Size):0] sums_count_o,
+    output logic                                sums_last_o,
+    output logic                                feeding_o,
+    output logic                                busy_o,
+    output logic                                wait_weights_o,
+    output logic                                wait_output_o
+);
+  array_job_t feeder_job_q, drain_job;
+  logic [9*Size-1:0] value_data;
+  logic [4:0] value_flags;
+  logic feeder_valid_q, feeder_ready, drain_room, drain_valid, drain_ready;
+  logic value_valid, value_ready, sum_valid, label_valid;
+
+  assign job_ready_o = !feeder_valid_q && drain_room;
+  assign sums_valid_o = sum_valid && label_valid;
+  assign feeding_o = feeder_valid_q || value_valid;
+  assign busy_o = value_valid && value_ready;
+  assign wait_weights_o = value_valid && !value_ready && value_flags[4];
+  assign wait_output_o = value_valid && !value_ready && !value_flags[4];
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) feeder_valid_q <= 1'b0;
+    else feeder_valid_q <= feeder_valid_q ? !feeder_ready : job_valid_i && drain_room;
+    if (job_valid_i && job_ready_o) feeder_job_q <= job_i;
+  end
+
+  skid_buffer #(
+      .Width(ArrayJobBits)
+  ) u_drain_jobs (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (job_valid_i && !feeder_valid_q),
+      .in_ready_o (drain_room),
+      .in_data_i  (job_i),
+      .out_valid_o(drain_valid),
+      .out_ready_i(drain_ready),
+      .out_data_o (drain_job)
+  );
+
+  array_feeder #(
+      .Rows(Size)
+  ) u_feeder (
+      .clk_i,
+      .rst_ni,
+      .job_valid_i  (feeder_valid_q),
+      .job_ready_o  (feeder_ready),
+      .job_i        (feeder_job_q),
+      .read_valid_o,
+      .read_ready_i,
+      .read_addr_o,
+      .read_data_i,
+      .value_valid_o(value_valid),
+      .value_ready_i(value_ready),
+      .value_data_o (value_data),
+      .value_flags_o(value_flags)
+  );
+
+  matrix_unit #(
+      .Rows    (Size),
+      .Cols    (Size),
+      .AccDepth(AccumulatorDepth),
+      .OutDepth(AccumulatorDepth)
+  ) u_matrix (
+      .clk_i,
+      .rst_ni,
+      .weight_valid_i,
+      .weight_ready_o,
+      .weight_data_i,
+      .weight_last_i,
+      .value_valid_i  (value_valid),
+      .value_ready_o  (value_ready),
+      .value_data_i   (value_data),
+      .value_switch_i (value_flags[4]),
+      .value_restart_i(value_flags[3]),
+      .value_first_i  (value_flags[2]),
+      .value_last_i   (value_flags[1]),
+      .value_high_i   (value_flags[0]),
+      .sum_valid_o    (sum_valid),
+      .sum_ready_i    (sums_ready_i && label_valid),
+      .sum_data_o     (sums_data_o)
+  );
+
+  array_drain #(
+      .Cols(Size)
+  ) u_drain (
+      .clk_i,
+      .rst_ni,
+      .job_valid_i      (drain_valid),
+      .job_ready_o      (drain_ready),
+      .job_i            (drain_job),
+      .label_valid_o    (label_valid),
+      .label_ready_i    (sums_ready_i && sum_valid),
+      .label_step_o     (sums_step_o),
+      .label_parameter_o(sums_parameter_o),
+      .label_addr_o     (sums_addr_o),
+      .label_count_o    (sums_count_o),
+      .label_last_o     (sums_last_o)
+  );
+endmodule

@@ -1,0 +1,99 @@
+// The AXI4 read channels: bursts in, beats back to the client that asked, in order.
+//
+// A burst outside the granted window never reaches the bus. With run_i low no new burst starts,
+// and idle_o rises once those under way have ended.
+module axi_reader
+  import dovela_pkg::*;
+#(
+    parameter int BeatBytes = 16,
+    parameter int Clients   = 2
+) (
+    input  logic                   clk_i,
+    input  logic                   rst_ni,
+    input  logic                   run_i,
+    input  grant_t                 grant_i,
+    // One-hot; zero when nobody asks.
+    input  logic [    Clients-1:0] burst_client_i,
+    output logic                   burst_ready_o,
+    input  burst_t                 burst_i,
+    output logic [    Clients-1:0] response_client_o,
+    output logic [8*BeatBytes-1:0] response_data_o,
+    output logic                   response_last_o,
+    output logic                   outside_o,
+    output logic                   bus_error_o,
+    output logic                   idle_o,
+    output logic                   arvalid_o,
+    input  logic                   arready_i,
+    output logic [           31:0] araddr_o,
+    output logic [            7:0] arlen_o,
+    input  logic                   rvalid_i,
+    output logic                   rready_o,
+    input  logic [8*BeatBytes-1:0] rdata_i,
+    input  logic [            1:0] rresp_i,
+    input  logic                   rlast_i
+);
+  logic [Clients-1:0] client_q, owner;
+  logic last_q, owner_last, allowed, tag_ready, launch, beat;
+  logic [31:0] address;
+  logic [BurstLengthBits-1:0] length;
+  logic [$clog2(OutstandingBursts)+1:0] open_q;
+
+  assign burst_ready_o = client_q == '0;
+  assign launch = run_i && !burst_ready_o && allowed && tag_ready && !arvalid_o;
+  assign beat = rvalid_i && rready_o;
+  assign idle_o = open_q == '0;
+
+  window_guard #(
+      .BeatBytes(BeatBytes)
+  ) u_guard (
+      .clk_i,
+      .enable_i (burst_ready_o && burst_client_i != '0),
+      .grant_i,
+      .address_i(burst_i.address),
+      .length_i (burst_i.length),
+      .address_o(address),
+      .length_o (length),
+      .inside_o (allowed)
+  );
+
+  stream_fifo #(
+      .Width(Clients + 1),
+      .Depth(OutstandingBursts)
+  ) u_tags (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (launch),
+      .in_ready_o (tag_ready),
+      .in_data_i  ({last_q, client_q}),
+      .out_valid_o(rready_o),
+      .out_ready_i(rvalid_i && rlast_i),
+      .out_data_o ({owner_last, owner})
+  );
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      client_q <= '0;
+      arvalid_o <= 1'b0;
+      araddr_o <= '0;
+      arlen_o <= '0;
+      open_q <= '0;
+    end else begin
+      if (!run_i || launch) client_q <= '0;
+      else if (burst_ready_o) client_q <= burst_client_i;
+      arvalid_o <= launch || (arvalid_o && !arready_i);
+      open_q <= open_q + $bits(open_q)'(launch) - $bits(open_q)'(beat && rlast_i);
+      if (launch) begin
+        araddr_o <= address;
+        arlen_o  <= 8'(length);
+      end
+    end
+    if (burst_ready_o) last_q <= burst_i.last;
+    outside_o <= !burst_ready_o && !allowed;
+    bus_error_o <= beat && rresp_i != '0;
+    response_client_o <= beat ? owner : '0;
+    if (beat) begin
+      response_data_o <= rdata_i;
+      response_last_o <= owner_last && rlast_i;
+    end
+  end
+endmodule

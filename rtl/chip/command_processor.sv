@@ -1,0 +1,116 @@
+// Reads the program, checks that it was built for this chip, and deals its commands to the queues
+// at a beat a clock. Queue q takes opcode OpcodeArray + q. After END it waits until the engines
+// have finished all that they were dealt.
+module command_processor
+  import dovela_pkg::*;
+#(
+    parameter int BeatBytes = 16,
+    parameter int Signature = 0
+) (
+    input  logic                  clk_i,
+    input  logic                  rst_ni,
+    output logic                  span_valid_o,
+    input  logic                  span_ready_i,
+    output span_t                 span_o,
+    input  logic                  beat_valid_i,
+    output logic                  beat_ready_o,
+    // The low end of the beat, which says what the rest is.
+    input  begin_t                beat_head_i,
+    input  logic                  beat_last_i,
+    output logic [           4:0] queue_valid_o,
+    input  logic [           4:0] queue_ready_i,
+    // A pulse for each command that the array, the NNU or the DMA engine finishes.
+    input  logic [           2:0] done_i,
+    output logic [3*WaitBits-1:0] finished_o,
+    output logic                  end_o,
+    output logic                  bad_command_o,
+    output logic                  wrong_hardware_o
+);
+  function automatic logic [3:0] beats_after_first(input int body_bits);
+    beats_after_first = 4'((HeaderBits + body_bits - 1) / (8 * BeatBytes));
+  endfunction
+
+  localparam logic [19:0] Lengths = {
+    beats_after_first(BlockBits),
+    beats_after_first(ArrayWeightsBits),
+    beats_after_first(TransferBits),
+    beats_after_first(NnuJobBits),
+    beats_after_first(ArrayJobBits)
+  };
+
+  typedef enum logic [1:0] {
+    Opening,
+    Deciding,
+    Dealing,
+    Ending
+  } state_e;
+
+  state_e state_q;
+  logic [7:0] index;
+  logic [4:0] queue_q;
+  logic [3:0] left_q;
+  logic [BeatCountBits-1:0] start_q, beats_q;
+  logic [2:0] settled;
+  logic opened_q, take, genuine;
+
+  assign index = beat_head_i.opcode - OpcodeArray;
+  assign genuine = beat_head_i.opcode == OpcodeBegin && beat_head_i.magic == 16'(ImageMagic);
+  assign queue_valid_o = state_q == Dealing && beat_valid_i ? queue_q : '0;
+  assign beat_ready_o = state_q == Opening || (state_q == Dealing && (queue_q & queue_ready_i) != '0);
+  assign take = beat_valid_i && beat_ready_o;
+  assign span_o = {beats_q, start_q, PlaceBits'(0)};
+
+  always_ff @(posedge clk_i) begin
+    bad_command_o <= 1'b0;
+    wrong_hardware_o <= 1'b0;
+    end_o <= rst_ni && state_q == Ending && settled == '1;
+    if (!rst_ni) begin
+      state_q <= Opening;
+      opened_q <= 1'b0;
+      span_valid_o <= 1'b1;
+      start_q <= '0;
+      beats_q <= BeatCountBits'(OpeningBeats);
+    end else begin
+      if (span_ready_i) span_valid_o <= 1'b0;
+      if (take && beat_last_i) begin
+        // The opening beats end once; the second end is the program's, before any END.
+        opened_q <= 1'b1;
+        bad_command_o <= opened_q;
+      end
+      if (beat_valid_i && state_q == Opening) begin
+        state_q <= Deciding;
+        start_q <= BeatCountBits'(OpeningBeats);
+        beats_q <= beat_head_i.beats - BeatCountBits'(OpeningBeats);
+        if (genuine && beat_head_i.signature != 16'(Signature)) wrong_hardware_o <= 1'b1;
+        else if (genuine && beat_head_i.beats > BeatCountBits'(OpeningBeats)) span_valid_o <= 1'b1;
+        else bad_command_o <= 1'b1;
+      end else if (beat_valid_i && state_q == Deciding) begin
+        queue_q <= 5'b1 << index[2:0];
+        left_q  <= 4'(Lengths >> {index[2:0], 2'b00});
+        if (beat_head_i.opcode == OpcodeEnd) state_q <= Ending;
+        else if (index < 8'd5) state_q <= Dealing;
+        else bad_command_o <= 1'b1;
+      end else if (take) begin
+        left_q <= left_q - 1'b1;
+        if (left_q == '0) state_q <= Deciding;
+      end
+    end
+  end
+
+  for (genvar e = 0; e < 3; e++) begin : g_engine
+    logic [WaitBits-1:0] dealt_q, finished_q;
+
+    assign finished_o[e*WaitBits+:WaitBits] = finished_q;
+    assign settled[e] = dealt_q == finished_q;
+
+    always_ff @(posedge clk_i) begin
+      if (!rst_ni) begin
+        dealt_q <= '0;
+        finished_q <= '0;
+      end else begin
+        if (queue_valid_o[e] && queue_ready_i[e] && left_q == '0) dealt_q <= dealt_q + 1'b1;
+        if (done_i[e]) finished_q <= finished_q + 1'b1;
+      end
+    end
+  end
+endmodule

@@ -1,0 +1,182 @@
+// Runs transfers, one at a time, and keeps the pointers to the ends of the blocks it has packed.
+// done_o pulses once the data has landed, which for external memory means its write responses.
+module dma_engine
+  import dovela_pkg::*;
+#(
+    parameter  int BeatBytes = 16,
+    localparam int RangeBits = $clog2(BeatBytes) + 1
+) (
+    input  logic                       clk_i,
+    input  logic                       rst_ni,
+    input  logic                       transfer_valid_i,
+    output logic                       transfer_ready_o,
+    input  transfer_t                  transfer_i,
+    output logic                       done_o,
+    output logic                       corrupt_o,
+    // The block to unpack.
+    output logic                       span_valid_o,
+    input  logic                       span_ready_i,
+    output span_t                      span_o,
+    input  logic                       beat_valid_i,
+    output logic                       beat_ready_o,
+    input  logic [    8*BeatBytes-1:0] beat_data_i,
+    input  logic                       beat_last_i,
+    // Its groups, for the row buffer or for the NNU's memories.
+    output logic                       rows_valid_o,
+    input  logic                       rows_ready_i,
+    output logic                       constants_valid_o,
+    output load_target_e               constants_target_o,
+    output logic [    8*BeatBytes-1:0] group_data_o,
+    output logic [    AddressBits-1:0] group_addr_o,
+    output logic [      RangeBits-1:0] group_low_o,
+    output logic [      RangeBits-1:0] group_high_o,
+    // The rows to pack.
+    output logic                       read_valid_o,
+    output logic [    AddressBits-1:0] read_addr_o,
+    input  logic [    8*BeatBytes-1:0] read_data_i,
+    // Beats for the unified buffer, which is always ready, or for external memory.
+    output logic                       unified_valid_o,
+    output logic                       external_valid_o,
+    input  logic                       external_ready_i,
+    input  logic                       external_idle_i,
+    output logic [BeatAddressBits-1:0] write_address_o,
+    output logic [    8*BeatBytes-1:0] write_data_o,
+    output logic [      BeatBytes-1:0] write_strobe_o,
+    output logic                       write_last_o
+);
+  typedef enum logic [2:0] {
+    Idle,
+    FindStart,
+    FindEnd,
+    Measure,
+    Launch,
+    Move,
+    Land
+  } state_e;
+
+  state_e state_q;
+  transfer_t transfer_q;
+  logic [BeatCountBits-1:0] pointer, offset_q, beats_q;
+  logic [BeatAddressBits-1:0] address;
+  logic [8*BeatBytes-1:0] packed_data;
+  logic [BeatBytes-1:0] packed_strobe;
+  logic storing, caching, chained, group_valid, group_ready, group_last, unified;
+  logic packed_valid, packed_ready, packed_last, packed_taken;
+
+  assign storing = transfer_q.route == RouteStore;
+  assign caching = transfer_q.route == RouteCache;
+  assign chained = transfer_q.chain != ChainNone;
+  assign transfer_ready_o = state_q == Idle;
+  assign span_valid_o = state_q == Launch && !storing;
+  assign span_o = {beats_q, offset_q, transfer_q.block.span.place};
+  assign rows_valid_o = group_valid && transfer_q.route == RouteLoad;
+  assign constants_valid_o = group_valid && transfer_q.route == RouteConstants;
+  assign constants_target_o = transfer_q.target;
+  assign group_ready = transfer_q.route != RouteLoad || rows_ready_i;
+  assign packed_ready = !external_valid_o || external_ready_i;
+  assign packed_taken = packed_valid && packed_ready;
+
+  always_ff @(posedge clk_i) begin
+    done_o <= 1'b0;
+    if (!rst_ni) begin
+      state_q <= Idle;
+      unified_valid_o <= 1'b0;
+      external_valid_o <= 1'b0;
+    end else begin
+      unified_valid_o  <= (packed_taken && unified) || (group_valid && caching);
+      external_valid_o <= (packed_taken && !unified) || !packed_ready;
+      if (state_q == Idle) begin
+        if (transfer_valid_i) begin
+          transfer_q <= transfer_i;
+          offset_q <= transfer_i.block.span.start;
+          beats_q <= transfer_i.block.span.beats;
+          state_q <= transfer_i.chain == ChainNone ? Launch : FindStart;
+        end
+      end else if (state_q == FindStart) begin
+        state_q <= FindEnd;
+      end else if (state_q == FindEnd) begin
+        if (transfer_q.chain == ChainNext) offset_q <= pointer;
+        state_q <= Measure;
+      end else if (state_q == Measure) begin
+        beats_q <= pointer - offset_q;
+        state_q <= Launch;
+      end else if (state_q == Launch) begin
+        if (span_ready_i) state_q <= Move;
+      end else if (state_q == Move) begin
+        if (packed_taken) offset_q <= offset_q + 1'b1;
+        if ((packed_taken && packed_last) || (group_valid && group_ready && group_last)) state_q <= Land;
+      end else if (!external_valid_o && external_idle_i) begin
+        done_o  <= 1'b1;
+        state_q <= Idle;
+      end
+    end
+    if (packed_taken) begin
+      write_address_o <= address;
+      write_data_o <= packed_data;
+      write_strobe_o <= packed_strobe;
+      write_last_o <= packed_last;
+    end else if (group_valid && caching) begin
+      write_address_o <= BeatAddressBits'(group_addr_o);
+      write_data_o <= group_data_o;
+      write_strobe_o <= '1;
+    end
+  end
+
+  ram #(
+      .Width(BeatCountBits),
+      .Depth(PointerEntries)
+  ) u_pointers (
+      .clk_i,
+      .write_i     (state_q == Land && storing && chained),
+      .write_addr_i(transfer_q.pointer),
+      .write_data_i(offset_q),
+      .read_i      (state_q == FindStart || state_q == FindEnd),
+      .read_addr_i (transfer_q.pointer - $clog2(PointerEntries)'(state_q == FindStart)),
+      .read_data_o (pointer)
+  );
+
+  place_address u_address (
+      .place_i  (transfer_q.block.span.place),
+      .offset_i (offset_q),
+      .unified_o(unified),
+      .address_o(address)
+  );
+
+  dma_loader #(
+      .BeatBytes(BeatBytes)
+  ) u_loader (
+      .clk_i,
+      .rst_ni,
+      .start_i      (span_valid_o && span_ready_i),
+      .transfer_i   (transfer_q),
+      .beat_valid_i,
+      .beat_ready_o,
+      .beat_data_i,
+      .beat_last_i,
+      .group_valid_o(group_valid),
+      .group_ready_i(group_ready),
+      .group_data_o,
+      .group_addr_o,
+      .group_low_o,
+      .group_high_o,
+      .group_last_o (group_last),
+      .corrupt_o
+  );
+
+  dma_storer #(
+      .BeatBytes(BeatBytes)
+  ) u_storer (
+      .clk_i,
+      .rst_ni,
+      .start_i      (state_q == Launch && storing && span_ready_i),
+      .transfer_i   (transfer_q),
+      .read_valid_o,
+      .read_addr_o,
+      .read_data_i,
+      .beat_valid_o (packed_valid),
+      .beat_ready_i (packed_ready),
+      .beat_data_o  (packed_data),
+      .beat_strobe_o(packed_strobe),
+      .beat_last_o  (packed_last)
+  );
+endmodule

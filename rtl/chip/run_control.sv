@@ -1,0 +1,37 @@
+// Starts a run and stops it, at its end, on a fault or on an abort. Stopping resets the engines
+// and lets the bursts under way finish; finish_o then pulses, with the bus idle. The first cause
+// stands in status_o until the next start.
+module run_control
+  import dovela_pkg::*;
+(
+    input  logic       clk_i,
+    input  logic       rst_ni,
+    input  logic       start_i,
+    // Bit s stops the run with status s. The lowest fault wins, and any fault over bit 0.
+    input  logic [6:0] stop_i,
+    input  logic       bus_idle_i,
+    output logic       run_o,
+    output logic       busy_o,
+    output logic       finish_o,
+    output status_e    status_o
+);
+  function automatic logic [2:0] cause(input logic [6:1] faults);
+    cause = '0;
+    for (int s = 6; s > 0; s--) if (faults[s]) cause = 3'(s);
+  endfunction
+
+  always_ff @(posedge clk_i) begin
+    finish_o <= 1'b0;
+    if (!rst_ni || (start_i && !busy_o)) begin
+      run_o <= rst_ni;
+      busy_o <= rst_ni;
+      status_o <= StatusOk;
+    end else if (run_o) begin
+      run_o <= stop_i == '0;
+      status_o <= status_e'(cause(stop_i[6:1]));
+    end else if (busy_o && bus_idle_i) begin
+      busy_o   <= 1'b0;
+      finish_o <= 1'b1;
+    end
+  end
+endmodule
