@@ -32,6 +32,8 @@ def main() -> None:
         installed = STAMP.read_text() if STAMP.exists() else ""
         if installed == wanted():
             return
+        if VENV.is_symlink():
+            sys.exit(f"{VENV} is a link to another environment: delete it to get one of its own")
         print("Installing the pinned Python packages into .venv/", file=sys.stderr, flush=True)
         moved = installed and not installed.endswith(f" {ROOT}")
         if moved or not (VENV / "bin" / "pip").exists():
@@ -39,7 +41,7 @@ def main() -> None:
             run([sys.executable, "-m", "venv", "--clear", str(VENV)], advice)
         pip = [str(VENV / "bin" / "python"), "-m", "pip", "install", "--disable-pip-version-check"]
         advice = "check the network, or name a mirror in PIP_INDEX_URL"
-        run([*pip, "--no-deps", "--requirement", "requirements.txt"], advice)
+        run([*pip, "--requirement", "requirements.txt"], advice)
         run([*pip, "--no-deps", "--no-build-isolation", "--editable", "."], advice)
         STAMP.write_text(wanted())
 

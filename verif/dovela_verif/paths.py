@@ -10,7 +10,7 @@ from dovela.errors import Refusal
 
 PACKAGE = Path(__file__).resolve().parent
 
-CHECKOUT = None if (PACKAGE / "rtl").is_dir() else PACKAGE.parents[1]
+CHECKOUT = None if (PACKAGE / "rtl" / "common").is_dir() else PACKAGE.parents[1]
 """The root of the repository, or None in an installed package, which carries rtl/ inside it."""
 
 RTL = (CHECKOUT or PACKAGE) / "rtl"

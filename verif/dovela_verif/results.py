@@ -61,6 +61,8 @@ class Regression(msgspec.Struct, kw_only=True):
     """The test plan of each selected bench."""
     bench_folders: dict[str, str]
     rtl: str
+    fingerprint: str = ""
+    """Equal for regressions of the same RTL, models and benches."""
     seconds: float = 0.0
 
 

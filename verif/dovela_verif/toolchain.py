@@ -9,8 +9,10 @@ import hashlib
 import os
 import shutil
 import sys
+import sysconfig
 from pathlib import Path
 
+import find_libpython
 from filelock import FileLock
 
 from dovela.errors import Refusal
@@ -51,6 +53,19 @@ def environment() -> dict[str, str]:
         variables.pop("VERILATOR_ROOT", None)
         variables["PATH"] = f"{tools / 'bin'}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
     return variables
+
+
+@functools.cache
+def embedded_python() -> tuple[Path, dict[str, str]]:
+    """The shared libpython that cocotb loads into a simulator, and the variables it needs.
+
+    Debian's python3, among others, comes without one. conda-forge's of that version stands in.
+    """
+    if own := find_libpython.find_libpython():
+        return Path(own), {}
+    version = sysconfig.get_python_version()
+    home = install((f"python {version}.* *_cp*",))
+    return next(home.glob(f"lib/libpython{version}.*")), {"PYTHONHOME": str(home)}
 
 
 def install(packages: tuple[str, ...]) -> Path:

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from dovela.errors import Refusal
 from dovela_verif.regression import options
 
 
@@ -11,19 +12,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_jobs(parser)
     parser.add_argument("--build", type=Path, default=Path("build"), help="default: build")
     parser.add_argument("--results", type=Path, help="default: a new folder in BUILD/runs")
+    parser.add_argument("--resume", action="store_true", help="carry on where RESULTS stopped")
 
 
 def main(arguments: argparse.Namespace) -> int:
     from dovela_verif.regression.folders import regression_folder
     from dovela_verif.regression.progress import print_summary
+    from dovela_verif.regression.resume import resume
     from dovela_verif.regression.runner import run_plan
     from dovela_verif.regression.selection import select
 
     selection = options.selection_from(arguments)
+    build, chosen = arguments.build.resolve(), arguments.results and arguments.results.resolve()
+    done: set[str] = set()
+    if arguments.resume:
+        if not chosen:
+            raise Refusal("--resume needs --results, the folder to carry on in")
+        selection, done = resume(selection, chosen, keep_seed=arguments.seed is not None)
     plan = select(selection)
-    build = arguments.build.resolve()
-    with regression_folder(build, arguments.results and arguments.results.resolve()) as folder:
+    with regression_folder(build, chosen) as folder:
         print(f"{len(plan.runs)} runs with SEED={selection.seed}, in {folder}", flush=True)
-        run_plan(selection, plan, folder, arguments.jobs)
+        run_plan(selection, plan, folder, arguments.jobs, done)
         passed = print_summary(folder)
     return 0 if passed else 1

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from dovela_verif import discovery
+from dovela_verif.run import Run
 from dovela_verif.sim.build import BuildError
 from dovela_verif.sim.launch import launch
-from dovela_verif.sim.run import Run
 
 JOBS_FILE = "jobs.pickle"
 

@@ -2,7 +2,9 @@
 
 import os
 import pickle
+import shutil
 import time
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,15 +14,21 @@ from dovela_verif import discovery, results, toolchain
 from dovela_verif.regression import collected
 from dovela_verif.regression.collected import JOBS_FILE, Job
 from dovela_verif.regression.progress import Progress
+from dovela_verif.regression.resume import fingerprint
 from dovela_verif.regression.selection import Plan, Selection
 from dovela_verif.results import Regression
+from dovela_verif.run import Run
 from dovela_verif.sim.build import BuildError, build
-from dovela_verif.sim.run import Run
 
 
-def run_plan(selection: Selection, plan: Plan, folder: Path, jobs: int) -> None:
-    """Leave a result for each run in `folder`. Runs that have already passed there are kept."""
+def run_plan(
+    selection: Selection, plan: Plan, folder: Path, jobs: int, passed: Collection[str] = ()
+) -> None:
+    """Leave a result in `folder` for each run, but for those that have `passed` there already."""
     start = time.monotonic()
+    runs = [run for run in plan.runs if run.id not in passed]
+    for run in runs:
+        shutil.rmtree(folder / run.id, ignore_errors=True)
     folders = discovery.bench_folders()
     regression = Regression(
         seed=selection.seed,
@@ -31,13 +39,16 @@ def run_plan(selection: Selection, plan: Plan, folder: Path, jobs: int) -> None:
         plans=plan.test_plans,
         bench_folders={name: str(folders[name]) for name in plan.test_plans},
         rtl=str(selection.rtl),
+        fingerprint=fingerprint(selection),
     )
     results.save(regression, folder / "regression.json")
-    work = _with_programs(plan.runs, selection.rtl, jobs)
+    work = _with_programs(runs, selection.rtl, jobs)
     if work:
         (folder / JOBS_FILE).write_bytes(pickle.dumps(selection.benches) + pickle.dumps(work))
-        _run_pytest(folder, len(work), min(jobs, len(work)))
-        (folder / JOBS_FILE).unlink()
+        try:
+            _run_pytest(folder, len(work), min(jobs, len(work)))
+        finally:
+            (folder / JOBS_FILE).unlink()
     regression.seconds = round(time.monotonic() - start, 1)
     results.save(regression, folder / "regression.json")
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from dovela.config import Config
 from dovela.errors import Refusal
 from dovela_verif import discovery
 from dovela_verif.bench import SIMULATORS, Bench, Case, Target, Tier
 from dovela_verif.paths import CHECKOUT, RTL
-from dovela_verif.sim.run import Run
+from dovela_verif.run import Run
 from dovela_verif.testplan import PlanPoint, read_plan
 from dovela_verif.uvm import Sequence
 
@@ -96,7 +97,7 @@ def _choose(variable: str, patterns: str, names: Collection[str]) -> list[str]:
 
 
 def _user_sequences(folders: Iterable[Path]) -> dict[Path, str]:
-    owners = {}
+    owners: dict[Path, str] = {}
     for folder in folders:
         files = discovery.sequence_files(folder)
         if not files:
@@ -131,7 +132,7 @@ def _names(names: Collection[str]) -> tuple[str, ...]:
 
 
 def _config_name(target: Target) -> str:
-    return getattr(target.config, "name", target.config) or ""  # type: ignore[return-value]
+    return target.config.name if isinstance(target.config, Config) else target.config or ""
 
 
 def _runs(

@@ -13,7 +13,7 @@ from cocotb.handle import HierarchyObject
 from pyuvm import ConfigDB, uvm_root
 
 from dovela_verif import discovery, results
-from dovela_verif.sim.run import OUTCOME_FILE, RUN_FILE, Run
+from dovela_verif.run import OUTCOME_FILE, RUN_FILE, Run
 from dovela_verif.uvm.context import Context
 from dovela_verif.uvm.test import BaseTest
 

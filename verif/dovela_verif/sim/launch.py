@@ -10,17 +10,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 import cocotb_tools.config
-import find_libpython
 import msgspec
 
-from dovela.errors import Refusal
-from dovela_verif import benches, discovery, results
+from dovela_verif import benches, discovery, results, toolchain
 from dovela_verif.bench import Target
 from dovela_verif.paths import RTL
 from dovela_verif.results import LOG, Outcome, RunResult
+from dovela_verif.run import OUTCOME_FILE, RUN_FILE, Run
 from dovela_verif.sim import simulators, verdict
 from dovela_verif.sim.build import BuildError, build
-from dovela_verif.sim.run import OUTCOME_FILE, RUN_FILE, Run
 
 
 def run_sequence(
@@ -109,24 +107,26 @@ def _simulate(run: Run, program: Path, folder: Path) -> tuple[Outcome, str]:
 
 
 def _cocotb_environment(run: Run) -> dict[str, str]:
-    libpython = find_libpython.find_libpython()
-    if libpython is None:
-        raise Refusal("this Python has no shared library, which cocotb needs: install libpython3")
+    libpython, python_variables = toolchain.embedded_python()
     inherited = {
         name: value
         for name, value in os.environ.items()
         if name == "COCOTB_LOG_LEVEL" or not name.startswith(("COCOTB_", "PYTEST_"))
     }
-    return inherited | {
-        "GPI_USERS": f"{libpython};{cocotb_tools.config.pygpi_entry_point()}",
-        "PYGPI_PYTHON_BIN": sys.executable,
-        "PYTHONPATH": os.pathsep.join(os.path.abspath(entry) for entry in sys.path),
-        "PYTHONHASHSEED": "0",
-        "OPENBLAS_NUM_THREADS": "1",
-        "COCOTB_TOPLEVEL": run.target.top,
-        "TOPLEVEL_LANG": "verilog",
-        "COCOTB_TEST_MODULES": "dovela_verif.sim.entry",
-        "COCOTB_RANDOM_SEED": str(run.seed),
-        "COCOTB_RESULTS_FILE": verdict.COCOTB_RESULTS,
-        "COCOTB_REWRITE_ASSERTION_FILES": "",
-    }
+    return (
+        inherited
+        | python_variables
+        | {
+            "GPI_USERS": f"{libpython};{cocotb_tools.config.pygpi_entry_point()}",
+            "PYGPI_PYTHON_BIN": sys.executable,
+            "PYTHONPATH": os.pathsep.join(os.path.abspath(entry) for entry in sys.path),
+            "PYTHONHASHSEED": "0",
+            "OPENBLAS_NUM_THREADS": "1",
+            "COCOTB_TOPLEVEL": run.target.top,
+            "TOPLEVEL_LANG": "verilog",
+            "COCOTB_TEST_MODULES": "dovela_verif.sim.entry",
+            "COCOTB_RANDOM_SEED": str(run.seed),
+            "COCOTB_RESULTS_FILE": verdict.COCOTB_RESULTS,
+            "COCOTB_REWRITE_ASSERTION_FILES": "",
+        }
+    )

@@ -13,7 +13,7 @@ from cocotb.simtime import get_sim_time
 from pyuvm import ConfigDB, uvm_component
 
 from dovela_verif.results import Outcome
-from dovela_verif.sim.run import Run
+from dovela_verif.run import Run
 
 if TYPE_CHECKING:
     from dovela_verif.uvm.sequence import Sequence

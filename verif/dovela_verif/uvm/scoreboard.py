@@ -38,7 +38,7 @@ class Scoreboard(uvm_scoreboard):
         self._actual.append((value, self.context.cycle))
         self._match()
 
-    def compare(self, expected: Any, actual: Any, where: str = "") -> None:
+    def compare(self, expected: Any, actual: Any, where: str = "") -> None:  # type: ignore[override]
         """Compare two values now, outside the queues."""
         self._compare(expected, actual, where, self.context.cycle)
 

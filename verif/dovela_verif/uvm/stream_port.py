@@ -47,10 +47,10 @@ class StreamPort:
         self.config = config
         wanted = ["valid", *["ready"] * config.has_ready, *config.fields]
         names = {name: _port_name(dut, config, name) for name in wanted}
-        self.bus = Bus(dut, None, names, case_insensitive=False)
-        self.valid = self.bus.valid
-        self.ready = self.bus.ready if config.has_ready else None
-        self.payload = {name: Signal(getattr(self.bus, name)) for name in config.fields}
+        bus: Any = Bus(dut, None, names, case_insensitive=False)
+        self.valid = bus.valid
+        self.ready = bus.ready if config.has_ready else None
+        self.payload = {name: Signal(getattr(bus, name)) for name in config.fields}
 
 
 def _port_name(dut: Any, config: StreamConfig, name: str) -> str:

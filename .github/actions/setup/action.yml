@@ -1,0 +1,18 @@
+name: Set up Dovela
+description: Python, the pinned packages and simulators, and the cache of builds.
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-python@v5
+      with:
+        python-version: "3.11"
+        cache: pip
+    - uses: actions/cache@v4
+      with:
+        path: ~/.cache/dovela
+        key: dovela-${{ hashFiles('verif/dovela_verif/toolchain.py') }}-${{ github.job }}-${{ hashFiles('rtl/**') }}
+        restore-keys: |
+          dovela-${{ hashFiles('verif/dovela_verif/toolchain.py') }}-${{ github.job }}-
+          dovela-${{ hashFiles('verif/dovela_verif/toolchain.py') }}-
+    - run: make tools
+      shell: bash

@@ -1,0 +1,46 @@
+"""Verilator's lint, on each module that no other instantiates."""
+
+import subprocess
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from dovela_verif import toolchain
+from dovela_verif.paths import RTL
+from dovela_verif.sim import sources
+from dovela_verif.sim.sources import Sources
+
+
+def lint_all(configs: list[str], jobs: int, rtl: Path = RTL) -> list[str]:
+    """Verilator's complaints, for each top and configuration that has any."""
+    modules = [path.stem for path in sorted(rtl.glob("*/*.sv")) if not path.stem.endswith("_pkg")]
+    below = {
+        Path(name).stem
+        for module in modules
+        for name in sources.gather(module, configs[0], rtl=rtl)
+        if Path(name).stem != module
+    }
+    work: list[tuple[str, str, Sources]] = []
+    for top in sorted(set(modules) - below):
+        for config in configs:
+            hdl = sources.gather(top, config, rtl=rtl)
+            if not any(hdl == other for _, _, other in work):
+                work.append((top, config, hdl))
+    toolchain.prefix()
+    with ThreadPoolExecutor(jobs) as pool:
+        return list(filter(None, pool.map(lambda job: _lint(*job), work)))
+
+
+def _lint(top: str, config: str, hdl: Sources) -> str:
+    command = [str(toolchain.tool("verilator")), "--lint-only", "-Wall", "--assert", "--quiet"]
+    with tempfile.TemporaryDirectory() as folder:
+        sources.write(hdl, Path(folder))
+        done = subprocess.run(
+            [*command, "--top-module", top, *sources.arguments(hdl)],
+            cwd=folder,
+            env=toolchain.environment(),
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+    return f"{top}, in configuration {config}:\n{done.stderr}" if done.returncode else ""
