@@ -1,5 +1,6 @@
 """From what the user asked for to a list of runs. A filter that matches nothing is refused."""
 
+import math
 import shlex
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -144,8 +145,6 @@ def _runs(
         return
     if not _matches(selection.test, file.stem, f"{file.stem}.{case.name}"):
         return
-    nightly = sequence.nightly_seeds or bench.nightly_seeds
-    seeds = selection.iterations or (nightly if selection.tier is Tier.NIGHTLY else 1)
     for target in bench.targets:
         config = _config_name(target)
         named = selection.target or (selection.config and config)
@@ -158,7 +157,8 @@ def _runs(
             continue
         for simulator in target.simulators:
             if _matches(selection.sim, simulator) and simulator in (case.simulators or ()):
-                for seed in range(selection.seed, selection.seed + (1 if case.skip else seeds)):
+                seeds = 1 if case.skip else _seed_count(selection, bench, sequence, simulator)
+                for seed in range(selection.seed, selection.seed + seeds):
                     run = Run(
                         name,
                         target,
@@ -173,6 +173,16 @@ def _runs(
                         cost=0.0 if case.skip else case.cost or 1.0,
                     )
                     yield replace(run, replay=_replay(selection, run))
+
+
+def _seed_count(
+    selection: Selection, bench: Bench, sequence: type[Sequence], simulator: str
+) -> int:
+    if selection.iterations or selection.tier is not Tier.NIGHTLY:
+        return selection.iterations or 1
+    seeds = sequence.nightly_seeds or bench.nightly_seeds
+    # Icarus is there to find X, which a few seeds do, and it is several times slower.
+    return math.ceil(seeds / 10) if simulator == "icarus" else seeds
 
 
 def _replay(selection: Selection, run: Run) -> str:

@@ -11,6 +11,7 @@ COCOTB_RESULTS = "results.xml"
 
 # Icarus prints `ERROR:` for $error and carries on; cocotb never hears of it.
 _HDL_ERROR = re.compile(r"^(?:ERROR: |FATAL: |(?:\[\d+\] )?%(?:Error|Fatal)).*", re.MULTILINE)
+_NEVER_AWAITED = re.compile(r"\S+ RuntimeWarning: coroutine '.+' was never awaited")
 
 
 def failure(folder: Path, exit_status: int, outcome: Outcome) -> str:
@@ -22,6 +23,8 @@ def failure(folder: Path, exit_status: int, outcome: Outcome) -> str:
         return f"the simulator crashed: {signal.strsignal(-exit_status)}"
     if reported := _cocotb_failure(folder / COCOTB_RESULTS):
         return reported
+    if forgotten := _NEVER_AWAITED.search(log):
+        return forgotten[0].strip()
     if exit_status or not outcome.finished:
         last_line = log.strip().rpartition("\n")[2].strip()
         return f"the simulator stopped early, with status {exit_status}: {last_line}"

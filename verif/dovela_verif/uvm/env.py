@@ -86,12 +86,13 @@ class Env(uvm_env):
         """Wait until sources have sent everything and scoreboards expect nothing more."""
         start = self.cycle
         queues = [c for c in _tree(self) if isinstance(c, Scoreboard | SourceDriver)]
-        await self.cycles(1)
-        while any(queue.pending for queue in queues):
+        idle = 0
+        while idle < 2:  # a source looks idle for an instant between two items
+            await self.cycles(1)
+            idle = 0 if any(queue.pending for queue in queues) else idle + 1
             if self.cycle - max(start, self.context.last_transfer) > self.quiet_cycles:
                 for queue in queues:
                     queue.check_phase()
-            await self.cycles(1)
 
     def _report(self, outcome: Outcome) -> None:
         for group in self._covergroups.values():

@@ -54,7 +54,8 @@ def test_a_surplus_output_fails(simulate, plant, sequence):
 
 
 def test_a_stuck_ready_times_out_and_names_its_interface(simulate, plant):
-    rtl = plant("advance || (in_ready_o && !in_valid_i);", "1'b0;")
+    plant("advance || (in_ready_o && !in_valid_i);", "1'b0;")
+    rtl = plant("!advance || !in_ready_o || in_valid_i;", "!advance || (in_ready_o && in_valid_i);")
     assert "interface 'in': time-out: ready stayed low" in failure(simulate(rtl=rtl))
 
 
@@ -62,7 +63,7 @@ def test_a_stuck_ready_times_out_and_names_its_interface(simulate, plant):
     ("old", "new", "problem"),
     [
         ("<= !advance ||", "<=", "valid fell before ready rose"),
-        ("if (advance) begin", "begin", "the payload changed while it waited for ready"),
+        ("if (advance) begin", "if (1) begin", "the payload changed while it waited for ready"),
     ],
 )
 def test_a_broken_handshake_fails(simulate, plant, old, new, problem):
