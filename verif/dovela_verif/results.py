@@ -14,6 +14,8 @@ Bins = dict[str, dict[str, int]]
 LOG = "sim.log"
 CODE_COVERAGE = "coverage.dat"
 WAVES = "waves.fst"
+SOURCES = "sources"
+"""The folder, in a regression's, with the RTL as it was simulated."""
 
 
 class Outcome(msgspec.Struct, kw_only=True):

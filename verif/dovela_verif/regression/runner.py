@@ -18,6 +18,7 @@ from dovela_verif.regression.resume import fingerprint
 from dovela_verif.regression.selection import Plan, Selection
 from dovela_verif.results import Regression
 from dovela_verif.run import Run
+from dovela_verif.sim import sources
 from dovela_verif.sim.build import BuildError, build
 
 
@@ -42,6 +43,8 @@ def run_plan(
         fingerprint=fingerprint(selection),
     )
     results.save(regression, folder / "regression.json")
+    shutil.rmtree(folder / results.SOURCES, ignore_errors=True)
+    sources.write(sources.design(rtl=selection.rtl), folder / results.SOURCES)
     work = _with_programs(runs, selection.rtl, jobs)
     if work:
         (folder / JOBS_FILE).write_bytes(pickle.dumps(selection.benches) + pickle.dumps(work))

@@ -1,6 +1,7 @@
 """Gathering the SystemVerilog that one top module needs."""
 
 import functools
+import hashlib
 import re
 import tempfile
 import threading
@@ -22,12 +23,7 @@ def gather(
     top: str, config: str | Config | None, hdl_folders: Iterable[Path] = (), rtl: Path = RTL
 ) -> Sources:
     """`top` and all it refers to. A file is named after its module, package or include."""
-    files = {f"rtl/{path.relative_to(rtl)}": path for path in sorted(rtl.glob("*/*.sv*"))}
-    for folder in hdl_folders:
-        files |= {f"bench/{path.name}": path for path in sorted(folder.glob("*.sv*"))}
-    library = {
-        name: path.read_bytes() for name, path in files.items() if path.suffix in (".sv", ".svh")
-    }
+    library = _library(rtl, hdl_folders)
     needed = _closure(top, library)
     if not needed or any(b"dovela_pkg" in text for text in needed.values()):
         with _generating:
@@ -35,6 +31,17 @@ def gather(
     if not needed:
         raise Refusal(f"no file named {top}.sv is in {rtl} or in the bench's hdl folder")
     return dict(sorted(needed.items(), key=lambda item: not item[0].endswith("_pkg.sv")))
+
+
+def design(config: str | Config = "small", rtl: Path = RTL) -> Sources:
+    """All of the RTL, written and generated."""
+    with _generating:
+        return _generated(config) | _library(rtl, ())
+
+
+def digest(sources: Sources) -> str:
+    """Equal for equal sources, wherever they are."""
+    return hashlib.sha256(repr(sorted(sources.items())).encode()).hexdigest()[:16]
 
 
 def write(sources: Sources, folder: Path) -> None:
@@ -48,6 +55,15 @@ def arguments(sources: Sources) -> list[str]:
     """Include folders and files, for a tool that runs where the sources were written."""
     includes = sorted({f"-I{Path(name).parent}" for name in sources if name.endswith(".svh")})
     return includes + [name for name in sources if not name.endswith(".svh")]
+
+
+def _library(rtl: Path, hdl_folders: Iterable[Path]) -> Sources:
+    files = {f"rtl/{path.relative_to(rtl)}": path for path in sorted(rtl.glob("*/*.sv*"))}
+    for folder in hdl_folders:
+        files |= {f"bench/{path.name}": path for path in sorted(folder.glob("*.sv*"))}
+    return {
+        name: path.read_bytes() for name, path in files.items() if path.suffix in (".sv", ".svh")
+    }
 
 
 def _closure(top: str, library: Sources) -> Sources:

@@ -1,0 +1,67 @@
+"""Holes by name, in rows short enough to read."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from dovela_verif.report.points import Kind, Point
+
+_BIT = re.compile(r"(.*?)(?:\[(\d+)\])?:[01]->([01])")
+_EDGES = {("0",): "never falls", ("1",): "never rises", ("0", "1"): "never changes"}
+
+
+@dataclass(frozen=True)
+class Hole:
+    """The missed points of one coverage item, or of one kind on one line."""
+
+    kind: Kind
+    where: str
+    line: int
+    source: str
+    names: list[str]
+    count: int
+
+    @property
+    def place(self) -> str:
+        """The item, or `file:line`."""
+        return f"{self.where}:{self.line}" if self.line else self.where
+
+    @property
+    def keys(self) -> list[str]:
+        """Names that stay the same when lines move, to compare two reports by."""
+        place = " ".join(filter(None, (self.kind, self.where, self.source)))
+        return [f"{place}: {name}" for name in self.names]
+
+
+def holes(points: Iterable[Point]) -> list[Hole]:
+    """The points that are neither hit nor waived, gathered by place."""
+    places: dict[tuple[Kind, str, int, str], list[str]] = {}
+    for point in points:
+        if point.is_hole:
+            place = (point.kind, point.where, point.line, point.source)
+            places.setdefault(place, []).append(point.name)
+    return [
+        Hole(*place, _signals(names) if place[0] == "toggle" else names, len(names))
+        for place, names in places.items()
+    ]
+
+
+def _signals(edges: list[str]) -> list[str]:
+    """`a[4]:0->1` and `a[5]:0->1` become `a[5:4] never rises`."""
+    missed: dict[tuple[str, int], set[str]] = {}
+    for edge in edges:
+        found = _BIT.fullmatch(edge)
+        assert found, edge
+        missed.setdefault((found[1], int(found[2] or -1)), set()).add(found[3])
+    ranges: dict[tuple[str, str], list[list[int]]] = {}
+    for (signal, bit), levels in sorted(missed.items()):
+        spans = ranges.setdefault((signal, _EDGES[tuple(sorted(levels))]), [])
+        if spans and spans[-1][0] == bit - 1:
+            spans[-1][0] = bit
+        else:
+            spans.append([bit, bit])
+    names = []
+    for (signal, what), spans in ranges.items():
+        bits = ",".join(f"{high}:{low}" if high > low else str(low) for high, low in spans[::-1])
+        names.append(f"{signal}{'' if bits == '-1' else f'[{bits}]'} {what}")
+    return names

@@ -1,0 +1,120 @@
+"""One or more regressions or shards, read as if they were one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dovela.errors import Refusal
+from dovela_verif import results
+from dovela_verif.paths import PACKAGE
+from dovela_verif.report.points import Kind, Point, code_points, functional_points
+from dovela_verif.report.waivers import Applied, apply_waivers
+from dovela_verif.results import Regression, RunResult
+from dovela_verif.sim.sources import Sources
+from dovela_verif.testplan import PlanPoint
+
+UNFINISHED = "the run did not finish"
+
+
+@dataclass
+class Merged:
+    """Runs, and coverage over those that passed, with waivers applied."""
+
+    regressions: list[Regression] = field(default_factory=list)
+    runs: list[RunResult] = field(default_factory=list)
+    folders: dict[str, Path] = field(default_factory=dict)
+    """Each run's folder, by its id."""
+    plans: dict[str, list[PlanPoint]] = field(default_factory=dict)
+    bench_folders: dict[str, Path] = field(default_factory=dict)
+    design: Sources = field(default_factory=dict)
+    lines: dict[str, list[str]] = field(default_factory=dict)
+    points: list[Point] = field(default_factory=list)
+    waivers: list[Applied] = field(default_factory=list)
+
+    def of_kind(self, kind: Kind) -> list[Point]:
+        """The points of one kind."""
+        return [point for point in self.points if point.kind == kind]
+
+    def absent_shards(self, regression: Regression) -> list[str]:
+        """The other shards of this regression that were not merged, as `i/n`."""
+        count = regression.shard[1]
+        present = {
+            other.shard
+            for other in self.regressions
+            if (other.tier, other.complete) == (regression.tier, regression.complete)
+        }
+        return [f"{i}/{count}" for i in range(1, count + 1) if (i, count) not in present]
+
+
+def merge(folders: Sequence[Path], bench: str = "") -> Merged:
+    """Read these results, or only the runs of one bench in them."""
+    merged = Merged()
+    runs: dict[str, RunResult] = {}
+    for folder in folders:
+        regression, ended = results.load_regression(folder)
+        design = _design(folder / results.SOURCES)
+        if merged.regressions and design != merged.design:
+            raise Refusal(f"{folder} and {folders[0]} ran on different RTL, so they do not merge")
+        merged.regressions.append(regression)
+        merged.design = design
+        merged.plans |= regression.plans
+        for name, recorded in regression.bench_folders.items():
+            # A shard may come from a machine that keeps the checkout elsewhere.
+            here = Path(recorded) if Path(recorded).is_dir() else PACKAGE / "benches" / name
+            merged.bench_folders[name] = here
+        by_id = {run.id: run for run in ended}
+        for name in regression.runs:
+            if name not in runs or runs[name].status != "failed":
+                runs[name] = by_id.get(name) or _unfinished(name)
+                merged.folders[name] = folder / name
+    if bench and bench not in merged.plans:
+        raise Refusal(f"BENCH={bench} is not in these results, only {', '.join(merged.plans)}")
+    merged.runs = [runs[name] for name in sorted(runs) if bench in ("", runs[name].bench)]
+    merged.lines = {
+        name: [line.decode(errors="replace") for line in text.splitlines()]
+        for name, text in merged.design.items()
+    }
+    passed = [merged.folders[run.id] for run in merged.runs if run.status == "passed"]
+    files = [path for folder in passed if (path := folder / results.CODE_COVERAGE).exists()]
+    merged.points = functional_points(merged.runs) + code_points(files, merged.lines)
+    merged.waivers = apply_waivers(list(merged.bench_folders.values()), merged.points)
+    return merged
+
+
+def latest(build: Path) -> Path:
+    """The folder of the last regression."""
+    link = build / "runs" / "latest"
+    if not link.exists():
+        raise Refusal(f"no regression has run in {build}: start with `make regress`")
+    return link.resolve()
+
+
+def name_of_test(run: RunResult) -> str:
+    """`bench/sequence` or `bench/sequence.case`: what runs on several targets and seeds share."""
+    return run.id.rpartition("/")[0]
+
+
+def _design(folder: Path) -> Sources:
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    if not paths:
+        raise Refusal(f"{folder} is missing: a regression's folder must be copied whole")
+    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
+
+
+def _unfinished(name: str) -> RunResult:
+    test, _, run = name.rpartition("/")
+    bench, _, test = test.partition("/")
+    sequence, _, case = test.partition(".")
+    target, simulator, seed = run.rsplit("-", 2)
+    return RunResult(
+        id=name,
+        bench=bench,
+        target=target,
+        sequence=sequence,
+        case=case,
+        simulator=simulator,
+        seed=int(seed),
+        status="failed",
+        message=UNFINISHED,
+        signature=UNFINISHED,
+    )

@@ -1,0 +1,33 @@
+"""Coverage as plain text."""
+
+import textwrap
+from collections.abc import Sequence
+
+from dovela_verif.report.holes import holes
+from dovela_verif.report.points import KINDS, Figure, Point
+
+NAMES_SHOWN = 24
+
+
+def figure_table(points: Sequence[Point]) -> str:
+    """One row a kind of coverage."""
+    rows = [f"{'':10} {'hit':>7} {'waived':>7} {'total':>7} {'raw':>8} {'after waivers':>14}"]
+    for kind in KINDS:
+        f = Figure.of(point for point in points if point.kind == kind)
+        rows.append(f"{kind:10} {f.hit:7} {f.waived:7} {f.total:7} {f.before:>8} {f.after:>14}")
+    return "\n".join(rows)
+
+
+def hole_list(points: Sequence[Point], everything: bool) -> str:
+    """Toggles first, so that what the gate wants whole is nearest the prompt."""
+    rows = []
+    for hole in sorted(holes(points), key=lambda hole: -KINDS.index(hole.kind)):
+        names = hole.names if everything else hole.names[:NAMES_SHOWN]
+        if more := len(hole.names) - len(names):
+            names = [*names, f"and {more} more (--all lists them)"]
+        heading, listed = f"{hole.kind:10} {hole.place}", "; ".join(names)
+        if hole.kind in ("line", "branch"):
+            rows.append(f"{heading}  [{listed}]  {hole.source}")
+        else:
+            rows.append(textwrap.fill(f"{heading}  {listed}", 100, subsequent_indent=" " * 13))
+    return "\n".join(rows)

@@ -1,0 +1,76 @@
+"""Waivers: points that cannot be hit, each with its reason, in a bench's `waivers.toml`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+
+from dovela_verif.report.points import Kind, Point
+from dovela_verif.tomlfile import read_toml
+
+FILE = "waivers.toml"
+
+
+class Waiver(msgspec.Struct, forbid_unknown_fields=True):
+    """One `[[waiver]]` table. In `where` and `point`, only `*` is special."""
+
+    kind: Kind
+    where: str
+    reason: Annotated[str, msgspec.Meta(pattern=r"\S")]
+    source: str = ""
+    """Text on the point's line. It follows the code through edits, as a line number would not."""
+    point: str = "*"
+
+    def __str__(self) -> str:
+        parts = (self.kind, self.where, self.source, self.point if self.point != "*" else "")
+        return " ".join(filter(None, parts))
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    version: Literal[1]
+    waiver: list[Waiver] = []
+
+
+@dataclass(frozen=True)
+class Applied:
+    """A waiver, with the number of points that it excused. None means that it is stale."""
+
+    file: Path
+    waiver: Waiver
+    points: int
+
+
+def read_waivers(bench_folder: Path) -> list[Waiver]:
+    """A bench's waivers. Most benches have none."""
+    path = bench_folder / FILE
+    return read_toml(path, _File).waiver if path.exists() else []
+
+
+def apply_waivers(bench_folders: Sequence[Path], points: Sequence[Point]) -> list[Applied]:
+    """Give each point that was missed the reason of the first waiver that names it."""
+    missed = [point for point in points if not point.hits]
+    applied = []
+    for folder in bench_folders:
+        for waiver in read_waivers(folder):
+            where, name = _pattern(waiver.where), _pattern(waiver.point)
+            source = "".join(waiver.source.split())
+            excused = [
+                point
+                for point in missed
+                if point.kind == waiver.kind
+                and point.is_hole
+                and where.fullmatch(point.where)
+                and name.fullmatch(point.name)
+                and source in "".join(point.source.split())
+            ]
+            for point in excused:
+                point.waiver = waiver.reason
+            applied.append(Applied(folder / FILE, waiver, len(excused)))
+    return applied
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(".*".join(map(re.escape, text.split("*"))))
