@@ -45,7 +45,8 @@ def shift_right(product: Words, shift: Any, rounding: Rounding, first_shift: int
     up = (product & half) != 0
     if rounding == Rounding.HALF_EVEN:
         up &= ((product & (half - 1)) | (whole & 1)) != 0
-    return whole + up.astype(np.int64)
+    whole += up
+    return whole
 
 
 def to_bytes(values: Words, size: WordSize) -> Bytes:

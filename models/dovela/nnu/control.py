@@ -24,7 +24,7 @@ WRITE_LATENCY = 20
 
 
 def repeats(instruction: NnuInstruction, job: NnuJob) -> int:
-    return instruction.repeat or job.count
+    return instruction.repeats or job.count
 
 
 def unroll(program: Program, passes: int) -> Program:

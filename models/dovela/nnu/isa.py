@@ -167,7 +167,7 @@ class StepRoute(Record):
 
 @dataclass(frozen=True)
 class NnuInstruction(Record):
-    """Load and compute `repeat` times, then run the step once, then loop."""
+    """Load and compute `repeats` times, then run the step once, then loop."""
 
     op: NnuOp = choice(NnuOp, "Restarts the accumulators at a new point and after they are read")
     data: DataSource = choice(DataSource, "Each load of A moves on to the next tap")
@@ -178,7 +178,7 @@ class NnuInstruction(Record):
     weight: WeightSource = choice(WeightSource)
     weight_unsigned: bool = flag()
     weight_zero: int = signed(9, "Subtracted from each weight")
-    repeat: int = unsigned(16, "0 takes the job's count", 1)
+    repeats: int = unsigned(16, "0 takes the job's count", 1)
     loop: int = unsigned(_PC_BITS, "Closes a loop of this many instructions, run job.passes times")
     scaled: bool = flag("The job's binary points add to the step's own shift")
     route: StepRoute = nested(StepRoute)

@@ -92,22 +92,22 @@ def _mac(data: Operand, weight: Operand, rows: WeightSource, **fields: Any) -> N
 
 def keep_weights(rows: int = 0) -> Program:
     """Copy `rows` rows for each chunk (0: the job's count) from the stream to the weight memory."""
-    return (NnuInstruction(weight=WeightSource.COPY, repeat=rows),)
+    return (NnuInstruction(weight=WeightSource.COPY, repeats=rows),)
 
 
 def depthwise(taps: int, data: Operand, weight: Operand, step: ActivationStep) -> Program:
     """A weight row for each tap, from the weight memory. Pad with the data's zero point."""
-    return (_mac(data, weight, WeightSource.MEMORY, repeat=taps, route=STORE, step=step),)
+    return (_mac(data, weight, WeightSource.MEMORY, repeats=taps, route=STORE, step=step),)
 
 
 def max_pool(taps: int, data: Operand, step: ActivationStep) -> Program:
     """Pad with the type's least value."""
-    return (load(data, NnuOp.MAX, repeat=taps, route=STORE, step=step),)
+    return (load(data, NnuOp.MAX, repeats=taps, route=STORE, step=step),)
 
 
 def sum_pool(taps: int, data: Operand, step: ActivationStep) -> Program:
     """With a `reciprocal` step this is average pooling."""
-    return (load(data, repeat=taps, route=STORE, step=step),)
+    return (load(data, repeats=taps, route=STORE, step=step),)
 
 
 def requantise(data: Operand, step: ActivationStep) -> Program:
@@ -150,7 +150,7 @@ def rotating_product(
 ) -> Program:
     """A matrix times A on a ring of `width` lanes: one load and one pass for each block of A."""
     first = _mac(data, weight, rows)
-    rest = replace(first, data=DataSource.ROTATE, repeat=width - 1, loop=2)
+    rest = replace(first, data=DataSource.ROTATE, repeats=width - 1, loop=2)
     return (first, rest, NnuInstruction(route=STORE, step=step))
 
 
@@ -158,7 +158,7 @@ def broadcast_product(
     data: Operand, weight: Operand, step: ActivationStep, rows: WeightSource = WeightSource.STREAM
 ) -> Program:
     """A matrix times A, a word of A at a time, for lengths that would leave a ring part empty."""
-    return (_mac(data, weight, rows, broadcast=True, repeat=0, route=STORE, step=step),)
+    return (_mac(data, weight, rows, broadcast=True, repeats=0, route=STORE, step=step),)
 
 
 def recurrent_cell(width: int, data: Operand, weight: Operand, step: ActivationStep) -> Program:
@@ -167,5 +167,5 @@ def recurrent_cell(width: int, data: Operand, weight: Operand, step: ActivationS
     Run it as a serial job whose B is its own output, one point behind.
     """
     first = _mac(data, weight, WeightSource.MEMORY)
-    rest = replace(first, data=DataSource.ROTATE, repeat=width - 1)
+    rest = replace(first, data=DataSource.ROTATE, repeats=width - 1)
     return (first, rest, replace(first, data=DataSource.B), replace(rest, route=STORE, step=step))
