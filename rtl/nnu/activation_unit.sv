@@ -1,0 +1,243 @@
+// Turns a slice of Lanes sums into stored words, a slice every clock, with a latency of 11.
+// Nothing stalls it. `tag` travels with its slice; the digit in a name is a pipeline stage.
+//
+// The results are packed at the step's size and repeated to fill data_o. A slice routed to a
+// temporary stays inside, and can be read 11 clocks after it entered. A word-table look-up serves
+// only lane lane_i, so it takes a beat for each lane.
+module activation_unit
+  import dovela_pkg::*;
+#(
+    parameter  int Lanes     = 4,
+    parameter  int Slices    = 2,
+    parameter  int TagBits   = 1,
+    localparam int LaneBits  = $clog2(Lanes),
+    localparam int SliceBits = $clog2(Slices)
+) (
+    input  logic                                 clk_i,
+    input  logic                                 rst_ni,
+    input  logic                                 valid_i,
+    input  wire              [             47:0] source_i     [Lanes],
+    input  activation_step_t                     step_i,
+    input  step_route_t                          route_i,
+    input  logic             [              6:0] parameter_i,
+    input  logic             [    SliceBits-1:0] slice_i,
+    input  logic             [     LaneBits-1:0] lane_i,
+    input  logic             [      TagBits-1:0] tag_i,
+    output logic                                 valid_o,
+    output logic             [     32*Lanes-1:0] data_o,
+    output logic             [      TagBits-1:0] tag_o,
+    input  logic                                 load_valid_i,
+    input  load_target_e                         load_target_i,
+    input  logic             [LoadIndexBits-1:0] load_index_i,
+    input  logic             [      8*Lanes-1:0] load_data_i
+);
+  localparam int TempBits = $clog2(Temporaries) + SliceBits;
+  localparam int RowBits = $clog2(TableBytes / Lanes);
+
+  logic [10:0] valid;
+  logic [10:1] valid_q;
+  logic moving, to_temp;
+
+  assign valid   = {valid_q, valid_i};
+  assign moving  = valid != '0;
+  assign to_temp = route_i.to == DestinationTemp;
+
+  // Each stage's share of the step.
+  logic per_channel1, from_temp1, floor7, even7, clamp7;
+  logic count_zeros9, lookup9, word_table9, to_temp9;
+  logic [2:0] role1, rounding1;
+  logic [31:0] bias1, zero_point1, low8_q, high8_q;
+  logic [32:0] multiplier1;
+  logic [5:0] shift1, first2_q, first3_q;
+  logic [4:0] first_shift1;
+  logic [30:0] up4_q, down4_q;
+  logic [16:0] low7, high7;
+  logic [LaneBits-1:0] lane9, lane10_q, bank10_q;
+  logic lookup10_q, word_table10_q, to_temp10_q;
+  logic [TempBits-1:0] result_temp10;
+  logic [1:0] size10;
+
+  delay_line #(
+      .Width(116),
+      .Depth(1)
+  ) u_stage1 (
+      .clk_i,
+      .enable_i(valid_i),
+      .data_i({
+        step_i.per_channel,
+        route_i.from_temp,
+        route_i.role,
+        step_i.rounding,
+        step_i.first_shift,
+        step_i.bias,
+        step_i.multiplier,
+        step_i.shift,
+        step_i.zero_point
+      }),
+      .data_o({
+        per_channel1,
+        from_temp1,
+        role1,
+        rounding1,
+        first_shift1,
+        bias1,
+        multiplier1,
+        shift1,
+        zero_point1
+      })
+  );
+
+  delay_line #(
+      .Width(37),
+      .Depth(7)
+  ) u_stage7 (
+      .clk_i,
+      .enable_i(moving),
+      .data_i({
+        step_i.rounding == RoundingFloor,
+        step_i.rounding == RoundingHalfEven,
+        step_i.clamp,
+        step_i.low,
+        step_i.high
+      }),
+      .data_o({floor7, even7, clamp7, low7, high7})
+  );
+
+  delay_line #(
+      .Width(4 + LaneBits),
+      .Depth(9)
+  ) u_stage9 (
+      .clk_i,
+      .enable_i(moving),
+      .data_i({
+        to_temp && route_i.finish == StepFinishLeadingZeros,
+        step_i.lookup,
+        to_temp && route_i.finish == StepFinishWordTable,
+        to_temp,
+        lane_i
+      }),
+      .data_o({count_zeros9, lookup9, word_table9, to_temp9, lane9})
+  );
+
+  delay_line #(
+      .Width(TempBits + 2),
+      .Depth(10)
+  ) u_stage10 (
+      .clk_i,
+      .enable_i(moving),
+      .data_i  ({route_i.result, slice_i, step_i.size}),
+      .data_o  ({result_temp10, size10})
+  );
+
+  delay_line #(
+      .Width(TagBits),
+      .Depth(11)
+  ) u_tag (
+      .clk_i,
+      .enable_i(moving),
+      .data_i  (tag_i),
+      .data_o  (tag_o)
+  );
+
+  wire [LaneBits+5:0] index9[Lanes];
+  wire [31:0] table_word10[Lanes];
+  wire [31:0] result10[Lanes];
+  logic [LaneBits+5:0] word9;
+  logic [31:0] word10;
+
+  assign word9  = index9[lane9];
+  assign word10 = table_word10[bank10_q];
+
+  function automatic logic [32*Lanes-1:0] packed_results(input logic [1:0] size);
+    logic [ 8*Lanes-1:0] bytes;
+    logic [16*Lanes-1:0] halves;
+    for (int l = 0; l < Lanes; l++) begin
+      packed_results[32*l+:32] = result10[l];
+      halves[16*l+:16] = 16'(result10[l]);
+      bytes[8*l+:8] = 8'(result10[l]);
+    end
+    if (!size[1]) packed_results = size[0] ? {2{halves}} : {4{bytes}};
+  endfunction
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) {valid_o, valid_q} <= '0;
+    else {valid_o, valid_q} <= valid;
+    if (valid[10]) data_o <= packed_results(size10);
+    if (valid[9]) begin
+      {lookup10_q, word_table10_q, to_temp10_q, lane10_q} <= {
+        lookup9, word_table9, to_temp9, lane9
+      };
+      bank10_q <= word9[6+:LaneBits];
+    end
+    if (valid[7]) begin
+      low8_q  <= clamp7 ? 32'(signed'(low7)) : 32'h8000_0000;
+      high8_q <= clamp7 ? 32'(signed'(high7)) : 32'h7fff_ffff;
+    end
+    if (valid[3]) begin
+      // Half of the first rounding's unit; with no bits to drop, just enough to break a tie.
+      up4_q   <= 31'(32'd1 << first3_q[4:0] >> 1);
+      down4_q <= 31'({32{1'b1}} << first3_q[4:0] >> 1);
+    end
+    if (valid[2]) first3_q <= first2_q;
+    if (valid[1]) begin
+      if (rounding1 == RoundingDouble) first2_q <= {1'b0, first_shift1};
+      else first2_q <= rounding1 == RoundingHalfAway ? '0 : '1;
+    end
+  end
+
+  logic [ParameterPlanes-1:0] load_planes;
+  logic load_bytes, load_words;
+
+  assign load_planes = load_valid_i && load_target_i == LoadTargetParameters ?
+      ParameterPlanes'(1) << load_index_i[3:0] : '0;
+  assign load_bytes = load_valid_i && load_target_i == LoadTargetByteTable;
+  assign load_words = load_valid_i && load_target_i == LoadTargetWordTable;
+
+  for (genvar l = 0; l < Lanes; l++) begin : g_lane
+    activation_lane #(
+        .Lanes    (Lanes),
+        .TempDepth(1 << TempBits)
+    ) u_lane (
+        .clk_i,
+        .valid_i(valid[9:0]),
+        .source0_i(source_i[l]),
+        .read_parameter0_i(valid_i && step_i.per_channel),
+        .parameter0_i(parameter_i),
+        .read_temps0_i(valid_i && (route_i.from_temp || route_i.role != TempRoleNone)),
+        .source_temp0_i({route_i.source, slice_i}),
+        .operand_temp0_i({route_i.operand, slice_i}),
+        .per_channel1_i(per_channel1),
+        .from_temp1_i(from_temp1),
+        .role1_i(role1),
+        .bias1_i(bias1),
+        .multiplier1_i(multiplier1),
+        .shift1_i(shift1),
+        .zero_point1_i(zero_point1),
+        .first3_i(first3_q),
+        .up4_i(up4_q),
+        .down4_i(down4_q),
+        .floor7_i(floor7),
+        .even7_i(even7),
+        .low8_i(low8_q),
+        .high8_i(high8_q),
+        .index9_o(index9[l]),
+        .count_zeros9_i(count_zeros9),
+        .read_byte9_i(valid[9] && lookup9),
+        .read_word9_i(valid[9] && word_table9),
+        .word9_i(word9[5:0]),
+        .lookup10_i(lookup10_q),
+        .table_word10_o(table_word10[l]),
+        .result10_o(result10[l]),
+        .write_temp10_i(valid[10] && to_temp10_q && (!word_table10_q || lane10_q == LaneBits'(l))),
+        .result_temp10_i(result_temp10),
+        .takes_word10_i(word_table10_q),
+        .word10_i(word10),
+        .load_planes_i(load_planes),
+        .load_entry_i(load_index_i[10:4]),
+        .load_byte_i(load_data_i[8*l+:8]),
+        .load_table_i(load_bytes || (load_words && load_index_i[7:RowBits] == LaneBits'(l))),
+        .load_row_i(load_index_i[RowBits-1:0]),
+        .load_data_i
+    );
+  end
+endmodule

@@ -1,0 +1,224 @@
+// The NNU from job to held accumulators: sequencer, issue, weights and datapath.
+// Each step, and the end of each job, goes to the drain as it is issued.
+module nnu_core
+  import dovela_pkg::*;
+#(
+    parameter  int Units     = 4,
+    parameter  int Lanes     = 4,
+    parameter  int PortBytes = 16,
+    localparam int PcBits    = $clog2(ProgramDepth),
+    localparam int SpanBits  = $clog2(8 * Units) + 1,
+    localparam int SliceBits = $clog2(2 * Units / Lanes)
+) (
+    input logic clk_i,
+    input logic rst_ni,
+    input logic job_valid_i,
+    output logic job_ready_o,
+    input nnu_job_t job_i,
+    input logic weight_valid_i,
+    output logic weight_ready_o,
+    input logic [8*Units-1:0] weight_data_i,
+    output logic read_valid_o,
+    input logic read_ready_i,
+    output logic [AddressBits-1:0] read_addr_o,
+    input logic [8*PortBytes-1:0] read_data_i,
+    output logic issue_o,
+    output activation_step_t issue_step_o,
+    output step_route_t issue_route_o,
+    output logic issue_wide_o,
+    output logic issue_word_table_o,
+    output logic issue_ends_job_o,
+    output logic [SliceBits-1:0] issue_last_slice_o,
+    output logic [6:0] issue_parameter_o,
+    output logic [AddressBits-1:0] issue_addr_o,
+    output logic [SpanBits-1:0] issue_low_o,
+    output logic [SpanBits-1:0] issue_high_o,
+    output wire [47:0] held_a_o[Units],
+    output wire [31:0] held_b_o[Units],
+    input logic [InstructionBytes-1:0] program_write_i,
+    input logic [PcBits-1:0] program_write_pc_i,
+    input logic [8*InstructionBytes-1:0] program_write_data_i,
+    input logic program_peek_i,
+    input logic [PcBits-1:0] program_peek_pc_i,
+    output logic [8*InstructionBytes-1:0] program_peek_data_o,
+    input logic [2*Units-1:0] weights_write_i,
+    input logic [6:0] weights_write_row_i,
+    input logic [16*Units-1:0] weights_write_data_i,
+    input logic weights_peek_i,
+    input logic [6:0] weights_peek_row_i,
+    output logic [16*Units-1:0] weights_peek_data_o
+);
+  localparam int RangeBits = $clog2(PortBytes) + 1;
+  localparam int LaneBits = $clog2(Lanes);
+
+  typedef struct packed {
+    nnu_instruction_t instruction;
+    logic wide, fresh, waits, ends_job, two_beats, drains, reads_temp;
+    logic [15:0] pad;
+    logic [AddressBits-1:0] read_addr, write_addr;
+    logic [RangeBits-1:0] read_low, read_high;
+    logic [SpanBits-1:0] write_low, write_high;
+    logic [6:0] weight_row, entry;
+    logic [SliceBits-1:0] last_slice;
+  } operation_t;
+
+  operation_t next, op;
+  nnu_instruction_t fetched, instruction;
+  logic next_valid, next_ready, op_valid, op_ready, start, advance, ends_point, steps;
+  logic [PcBits-1:0] first_pc, last_pc;
+  logic [CountBits-1:0] passes;
+  logic [7:0] valid;
+  logic [1:0] source1_q;
+  logic [6:0] row1_q;
+  logic [16*Units-1:0] stream1, weights4;
+
+  nnu_fetch u_fetch (
+      .clk_i,
+      .rst_ni,
+      .start_i      (start),
+      .first_i      (first_pc),
+      .last_i       (last_pc),
+      .passes_i     (passes),
+      .next_i       (advance),
+      .instruction_o(fetched),
+      .ends_point_o (ends_point),
+      .write_i      (program_write_i),
+      .write_pc_i   (program_write_pc_i),
+      .write_data_i (program_write_data_i),
+      .peek_i       (program_peek_i),
+      .peek_pc_i    (program_peek_pc_i),
+      .peek_data_o  (program_peek_data_o)
+  );
+
+  nnu_sequencer #(
+      .Units    (Units),
+      .Lanes    (Lanes),
+      .PortBytes(PortBytes)
+  ) u_sequencer (
+      .clk_i,
+      .rst_ni,
+      .job_valid_i,
+      .job_ready_o,
+      .job_i,
+      .fetch_start_o      (start),
+      .fetch_first_o      (first_pc),
+      .fetch_last_o       (last_pc),
+      .fetch_passes_o     (passes),
+      .fetch_next_o       (advance),
+      .fetch_instruction_i(fetched),
+      .fetch_ends_point_i (ends_point),
+      .op_valid_o         (next_valid),
+      .op_ready_i         (next_ready),
+      .op_instruction_o   (instruction),
+      .op_wide_o          (next.wide),
+      .op_pad_o           (next.pad),
+      .op_fresh_o         (next.fresh),
+      .op_waits_o         (next.waits),
+      .op_ends_job_o      (next.ends_job),
+      .op_read_addr_o     (next.read_addr),
+      .op_read_low_o      (next.read_low),
+      .op_read_high_o     (next.read_high),
+      .op_weight_row_o    (next.weight_row),
+      .op_two_beats_o     (next.two_beats),
+      .op_parameter_o     (next.entry),
+      .op_last_slice_o    (next.last_slice),
+      .op_write_addr_o    (next.write_addr),
+      .op_write_low_o     (next.write_low),
+      .op_write_high_o    (next.write_high)
+  );
+
+  // Decoded ahead of the buffer, to keep the issue decision short.
+  assign steps = instruction.route.to != DestinationNone;
+  assign next.instruction = instruction;
+  assign next.drains = steps || next.ends_job;
+  assign next.reads_temp = steps && (instruction.route.from_temp || instruction.route.role != TempRoleNone);
+
+  skid_buffer #(
+      .Width($bits(operation_t))
+  ) u_operations (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (next_valid),
+      .in_ready_o (next_ready),
+      .in_data_i  (next),
+      .out_valid_o(op_valid),
+      .out_ready_i(op_ready),
+      .out_data_o (op)
+  );
+
+  assign read_addr_o = op.read_addr;
+  assign issue_o = op_ready && op.drains;
+  assign {issue_step_o, issue_route_o} = {op.instruction.step, op.instruction.route};
+  assign {issue_wide_o, issue_ends_job_o, issue_last_slice_o} = {
+    op.wide, op.ends_job, op.last_slice
+  };
+  assign {issue_addr_o, issue_low_o, issue_high_o} = {op.write_addr, op.write_low, op.write_high};
+  assign issue_parameter_o = op.entry;
+  assign issue_word_table_o = issue_route_o.to == DestinationTemp && issue_route_o.finish == StepFinishWordTable;
+
+  nnu_issue #(
+      .Units   (Units),
+      .BeatBits(SliceBits + LaneBits)
+  ) u_issue (
+      .clk_i,
+      .rst_ni,
+      .op_valid_i(op_valid),
+      .op_ready_o(op_ready),
+      .op_loads_i(op.instruction.data >= DataSourceA),
+      .op_streams_i(op.instruction.weight >= WeightSourceStream),
+      .op_two_beats_i(op.two_beats),
+      .op_waits_i(op.waits),
+      .op_uses_weights_i(op.instruction.weight == WeightSourceMemory || op.instruction.weight == WeightSourceCopy),
+      .op_reads_temp_i(op.reads_temp),
+      .op_drains_i(op.drains),
+      .op_last_beat_i(issue_word_table_o ? {op.last_slice, {LaneBits{1'b1}}} : {LaneBits'(0), op.last_slice}),
+      .op_word_table_i(issue_word_table_o),
+      .op_writes_temp_i(issue_route_o.to == DestinationTemp),
+      .op_writes_weights_i(issue_route_o.to == DestinationWeights),
+      .read_valid_o,
+      .read_ready_i,
+      .weight_valid_i,
+      .weight_ready_o,
+      .weight_data_i,
+      .valid_o(valid),
+      .stream1_o(stream1)
+  );
+
+  always_ff @(posedge clk_i) {source1_q, row1_q} <= {op.instruction.weight, op.weight_row};
+
+  nnu_weights #(
+      .Units(Units)
+  ) u_weights (
+      .clk_i,
+      .valid_i     (valid[3:1]),
+      .source1_i   (source1_q),
+      .row1_i      (row1_q),
+      .stream1_i   (stream1),
+      .weights4_o  (weights4),
+      .write_i     (weights_write_i),
+      .write_row_i (weights_write_row_i),
+      .write_data_i(weights_write_data_i),
+      .peek_i      (weights_peek_i),
+      .peek_row_i  (weights_peek_row_i),
+      .peek_data_o (weights_peek_data_o)
+  );
+
+  nnu_datapath #(
+      .Units    (Units),
+      .Lanes    (Lanes),
+      .PortBytes(PortBytes)
+  ) u_datapath (
+      .clk_i,
+      .valid_i       (valid),
+      .instruction0_i(op.instruction),
+      .wide0_i       (op.wide),
+      .fresh0_i      (op.fresh),
+      .pad0_i        (op.pad),
+      .low0_i        (op.read_low),
+      .high0_i       (op.read_high),
+      .data2_i       (read_data_i),
+      .weights4_i    (weights4),
+      .held_a_o,
+      .held_b_o
+  );
+endmodule

@@ -1,0 +1,146 @@
+// Feeds the activation unit a beat a clock: the slices of the NNU's steps, and between them the
+// systolic array's sums. A step begins 8 clocks after its issue, when its accumulators are held.
+module nnu_drain
+  import dovela_pkg::*;
+#(
+    parameter  int Units     = 4,
+    parameter  int Lanes     = 4,
+    localparam int SpanBits  = $clog2(8 * Units) + 1,
+    localparam int SliceBits = $clog2(2 * Units / Lanes),
+    localparam int LaneBits  = $clog2(Lanes),
+    localparam int RangeBits = LaneBits + 3
+) (
+    input  logic                               clk_i,
+    input  logic                               rst_ni,
+    input  logic                               issue_i,
+    input  activation_step_t                   issue_step_i,
+    input  step_route_t                        issue_route_i,
+    input  logic                               issue_wide_i,
+    input  logic                               issue_word_table_i,
+    input  logic                               issue_ends_job_i,
+    input  logic             [  SliceBits-1:0] issue_last_slice_i,
+    input  logic             [            6:0] issue_parameter_i,
+    input  logic             [AddressBits-1:0] issue_addr_i,
+    input  logic             [   SpanBits-1:0] issue_low_i,
+    input  logic             [   SpanBits-1:0] issue_high_i,
+    input  wire              [           47:0] held_a_i          [Units],
+    input  wire              [           31:0] held_b_i          [Units],
+    input  logic                               sums_valid_i,
+    output logic                               sums_ready_o,
+    input  logic             [   40*Lanes-1:0] sums_data_i,
+    input  activation_step_t                   sums_step_i,
+    input  logic             [            6:0] sums_parameter_i,
+    input  logic             [AddressBits-1:0] sums_addr_i,
+    input  logic             [     LaneBits:0] sums_count_i,
+    input  logic                               sums_last_i,
+    output logic                               beat_valid_o,
+    output wire              [           47:0] beat_source_o     [Lanes],
+    output activation_step_t                   beat_step_o,
+    output step_route_t                        beat_route_o,
+    output logic             [            6:0] beat_parameter_o,
+    output logic             [  SliceBits-1:0] beat_slice_o,
+    output logic             [   LaneBits-1:0] beat_lane_o,
+    output logic             [AddressBits-1:0] beat_addr_o,
+    output logic             [  RangeBits-1:0] beat_low_o,
+    output logic             [  RangeBits-1:0] beat_high_o,
+    output logic                               beat_ends_job_o,
+    output logic                               beat_ends_sums_o
+);
+  localparam int UnitBits = $clog2(Units);
+  localparam int QueueBits = ActivationStepBits + StepRouteBits + 10 + SliceBits + AddressBits + 2 * SpanBits;
+
+  logic [7:1] issued_q;
+  logic [QueueBits-1:0] queued;
+  logic unused_ready, unused_valid;
+  activation_step_t step_q;
+  step_route_t route_q, sums_route;
+  logic active_q, wide_q, word_table_q, ends_job_q, ends_slice, last;
+  logic [SliceBits-1:0] last_slice_q;
+  logic [6:0] parameter_q;
+  logic [AddressBits-1:0] addr_q;
+  logic [SpanBits-1:0] low_q, high_q, slice_bytes;
+
+  function automatic logic [RangeBits-1:0] bytes_of(input logic [LaneBits:0] lanes,
+                                                    input logic [1:0] size);
+    bytes_of = RangeBits'(lanes) << (size[1] ? 2'd2 : size);
+  endfunction
+
+  function automatic logic [RangeBits-1:0] within_slice(input logic [SpanBits-1:0] bound,
+                                                        input logic [SpanBits-1:0] bytes);
+    within_slice = RangeBits'(bound < bytes ? bound : bytes);
+  endfunction
+
+  // At most 7 steps are on their way, and each has been in the queue for 7 clocks when it is due.
+  stream_fifo #(
+      .Width(QueueBits),
+      .Depth(8)
+  ) u_steps (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i(issue_i),
+      .in_ready_o(unused_ready),
+      .in_data_i({
+        issue_step_i,
+        issue_route_i,
+        issue_wide_i,
+        issue_word_table_i,
+        issue_ends_job_i,
+        issue_last_slice_i,
+        issue_parameter_i,
+        issue_addr_i,
+        issue_low_i,
+        issue_high_i
+      }),
+      .out_valid_o(unused_valid),
+      .out_ready_i(issued_q[7]),
+      .out_data_o(queued)
+  );
+
+  assign slice_bytes = SpanBits'(bytes_of((LaneBits + 1)'(Lanes), step_q.size));
+  assign ends_slice = !word_table_q || beat_lane_o == '1;
+  assign last = ends_slice && beat_slice_o == last_slice_q;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) {active_q, issued_q} <= '0;
+    else {active_q, issued_q} <= {issued_q[7] || (active_q && !last), issued_q[6:1], issue_i};
+
+    if (issued_q[7]) begin
+      {step_q, route_q, wide_q, word_table_q, ends_job_q, last_slice_q, parameter_q, addr_q, low_q,
+       high_q} <= queued;
+      {beat_slice_o, beat_lane_o} <= '0;
+    end else if (active_q) begin
+      beat_lane_o <= beat_lane_o + 1'b1;
+      if (ends_slice) begin
+        beat_slice_o <= beat_slice_o + 1'b1;
+        parameter_q <= parameter_q + 1'b1;
+        addr_q <= addr_q + AddressBits'(slice_bytes);
+        low_q <= low_q > slice_bytes ? low_q - slice_bytes : '0;
+        high_q <= high_q > slice_bytes ? high_q - slice_bytes : '0;
+      end
+    end
+  end
+
+  assign sums_route = StepRouteBits'(DestinationData);
+  assign sums_ready_o = !active_q;
+  assign beat_valid_o = active_q || sums_valid_i;
+  assign beat_step_o = active_q ? step_q : sums_step_i;
+  assign beat_route_o = active_q ? route_q : sums_route;
+  assign beat_parameter_o = active_q ? parameter_q : sums_parameter_i;
+  assign beat_addr_o = active_q ? addr_q : sums_addr_i;
+  assign beat_low_o = active_q ? within_slice(low_q, slice_bytes) : '0;
+  assign beat_high_o = active_q ? within_slice(
+      high_q, slice_bytes
+  ) : bytes_of(
+      sums_count_i, sums_step_i.size
+  );
+  assign beat_ends_job_o = active_q && last && ends_job_q;
+  assign beat_ends_sums_o = !active_q && sums_last_i;
+
+  // Narrow lane 2u is unit u's A, and 2u + 1 its B.
+  for (genvar l = 0; l < Lanes; l++) begin : g_lane
+    wire [UnitBits:0] lane = {beat_slice_o, LaneBits'(l)};
+    wire [47:0] sum = {{8{sums_data_i[40*l+39]}}, sums_data_i[40*l+:40]};
+    wire [47:0] narrow = l % 2 == 0 ? held_a_i[lane[UnitBits:1]] : 48'(signed'(held_b_i[lane[UnitBits:1]]));
+    assign beat_source_o[l] = !active_q ? sum : wide_q ? held_a_i[lane[UnitBits-1:0]] : narrow;
+  end
+endmodule

@@ -1,0 +1,57 @@
+// The weight memory and the weight registers of all processing units.
+//
+// The digit in a name is the clock after issue at which the signal holds its value. A copy from
+// the stream is written at the clock at which others read, so the next instruction sees it.
+// The write and peek ports serve the activation unit and the host, never at the clock of a copy
+// or of a read.
+module nnu_weights
+  import dovela_pkg::*;
+#(
+    parameter  int Units    = 4,
+    localparam int RowBytes = 2 * Units,
+    localparam int RowBits  = 8 * RowBytes
+) (
+    input  logic                clk_i,
+    input  logic [         3:1] valid_i,
+    input  logic [         1:0] source1_i,
+    input  logic [         6:0] row1_i,
+    input  logic [ RowBits-1:0] stream1_i,
+    output logic [ RowBits-1:0] weights4_o,
+    input  logic [RowBytes-1:0] write_i,
+    input  logic [         6:0] write_row_i,
+    input  logic [ RowBits-1:0] write_data_i,
+    input  logic                peek_i,
+    input  logic [         6:0] peek_row_i,
+    output logic [ RowBits-1:0] peek_data_o
+);
+  logic [1:0] source2_q, source3_q;
+  logic [6:0] row2_q;
+  logic [RowBits-1:0] stream2_q, stream3_q;
+  logic copy;
+
+  assign copy = valid_i[2] && source2_q == WeightSourceCopy;
+
+  always_ff @(posedge clk_i) begin
+    if (valid_i[3] && source3_q >= WeightSourceStream) weights4_o <= stream3_q;
+    else if (valid_i[3] && source3_q == WeightSourceMemory) weights4_o <= peek_data_o;
+    if (valid_i[2] && source2_q >= WeightSourceStream) stream3_q <= stream2_q;
+    if (valid_i[1] && source1_i >= WeightSourceStream) stream2_q <= stream1_i;
+    source3_q <= source2_q;
+    source2_q <= source1_i;
+    row2_q <= row1_i;
+  end
+
+  ram #(
+      .Width(RowBits),
+      .Depth(NnuWeightRows),
+      .Lanes(RowBytes)
+  ) u_memory (
+      .clk_i,
+      .write_i     (copy ? '1 : write_i),
+      .write_addr_i(copy ? row2_q : write_row_i),
+      .write_data_i(copy ? stream2_q : write_data_i),
+      .read_i      (peek_i || (valid_i[2] && source2_q == WeightSourceMemory)),
+      .read_addr_i (peek_i ? peek_row_i : row2_q),
+      .read_data_o (peek_data_o)
+  );
+endmodule
