@@ -94,8 +94,8 @@ module activation_unit
       .clk_i,
       .enable_i(moving),
       .data_i({
-        step_i.rounding == RoundingFloor,
-        step_i.rounding == RoundingHalfEven,
+        step_i.rounding == dovela_pkg::RoundingFloor,
+        step_i.rounding == dovela_pkg::RoundingHalfEven,
         step_i.clamp,
         step_i.low,
         step_i.high
@@ -110,9 +110,9 @@ module activation_unit
       .clk_i,
       .enable_i(moving),
       .data_i({
-        to_temp && route_i.finish == StepFinishLeadingZeros,
+        to_temp && route_i.finish == dovela_pkg::StepFinishLeadingZeros,
         step_i.lookup,
-        to_temp && route_i.finish == StepFinishWordTable,
+        to_temp && route_i.finish == dovela_pkg::StepFinishWordTable,
         to_temp,
         lane_i
       }),
@@ -203,7 +203,7 @@ module activation_unit
         .source0_i(source_i[l]),
         .read_parameter0_i(valid_i && step_i.per_channel),
         .parameter0_i(parameter_i),
-        .read_temps0_i(valid_i && (route_i.from_temp || route_i.role != TempRoleNone)),
+        .read_temps0_i(valid_i && (route_i.from_temp || route_i.role != dovela_pkg::TempRoleNone)),
         .source_temp0_i({route_i.source, slice_i}),
         .operand_temp0_i({route_i.operand, slice_i}),
         .per_channel1_i(per_channel1),

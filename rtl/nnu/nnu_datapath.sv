@@ -67,9 +67,9 @@ module nnu_datapath
       .clk_i,
       .enable_i(moving),
       .data_i({
-        instruction0_i.data == DataSourceRotate,
+        instruction0_i.data == dovela_pkg::DataSourceRotate,
         wide0_i,
-        loads0 && wide0_i && instruction0_i.size >= WordSizeWord && instruction0_i.op != NnuOpMac
+        loads0 && wide0_i && instruction0_i.size >= dovela_pkg::WordSizeWord && instruction0_i.op != dovela_pkg::NnuOpMac
       }),
       .data_o({rotates3, wide3, whole3})
   );
@@ -81,9 +81,9 @@ module nnu_datapath
       .clk_i,
       .enable_i(moving),
       .data_i({
-        instruction0_i.op != NnuOpNone,
-        instruction0_i.op == NnuOpMac,
-        instruction0_i.op == NnuOpMax,
+        instruction0_i.op != dovela_pkg::NnuOpNone,
+        instruction0_i.op == dovela_pkg::NnuOpMac,
+        instruction0_i.op == dovela_pkg::NnuOpMax,
         fresh0_i,
         !instruction0_i.data_unsigned,
         instruction0_i.data_zero,
@@ -118,8 +118,8 @@ module nnu_datapath
   ) u_stage7 (
       .clk_i,
       .enable_i(moving),
-      .data_i  (instruction0_i.route.to != DestinationNone && !instruction0_i.route.from_temp),
-      .data_o  (holds7)
+      .data_i  (instruction0_i.route.to != dovela_pkg::DestinationNone && !instruction0_i.route.from_temp),
+      .data_o(holds7)
   );
 
   always_ff @(posedge clk_i) begin

@@ -180,7 +180,7 @@ module nnu_sequencer
   ) u_read (
       .clk_i,
       .enable_i(op_ready_i && offsetting_q),
-      .window_i(offset_q.data == DataSourceA ? job_q.a : job_q.b),
+      .window_i(offset_q.data == dovela_pkg::DataSourceA ? job_q.a : job_q.b),
       .row_i   (read_row_q),
       .col_i   (read_col_q),
       .limit_i (RangeBits'(PortBytes)),

@@ -50,7 +50,7 @@ module nnu_weights
       .write_i     (copy ? '1 : write_i),
       .write_addr_i(copy ? row2_q : write_row_i),
       .write_data_i(copy ? stream2_q : write_data_i),
-      .read_i      (peek_i || (valid_i[2] && source2_q == WeightSourceMemory)),
+      .read_i      (peek_i || (valid_i[2] && source2_q == dovela_pkg::WeightSourceMemory)),
       .read_addr_i (peek_i ? peek_row_i : row2_q),
       .read_data_o (peek_data_o)
   );
