@@ -56,6 +56,11 @@ class Begin(Record):
     signature: int = unsigned(16, "Of the configuration that the image is for")
     beats: int = unsigned(BEAT_COUNT_BITS, "Length of the program, with this record")
 
+    @classmethod
+    def length(cls, opening: bytes) -> int:
+        """The `beats` field of an image's first beat, whatever the rest of it holds."""
+        return cls.from_int(int.from_bytes(opening, "little") >> 8 << 8 | Opcode.BEGIN).beats
+
 
 @dataclass(frozen=True)
 class Header(Record):

@@ -123,8 +123,8 @@ class VectorStage(Stage):
     passes: int = 1
     weights: NDArray[np.uint8] | None = None
     """[chunk, row, 2N bytes] for the weight memory; a first axis of 1 serves every chunk."""
-    stream: NDArray[np.uint8] | None = None
-    """[chunk, bytes] that each chunk takes from the weight stream. Only for a single point."""
+    stream: bytes = b""
+    """What the program takes from the weight stream, equally for each chunk of a single point."""
     table: tuple[LoadTarget, bytes] | None = None
     """The byte table or the word table, as the NNU's load port takes it."""
 

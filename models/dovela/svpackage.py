@@ -13,9 +13,10 @@ from typing import Any
 
 from dovela.config import Config
 from dovela.encoding import Field, Record, enum_bits
+from dovela.registers.export import BLOCK, block_text
 
 # Modules whose records, enums and upper-case integer constants the RTL shares.
-SHARED_MODULES = ("config", "window", "nnu.isa")
+SHARED_MODULES = ("config", "window", "nnu.isa", "commands")
 
 
 def _snake(name: str) -> str:
@@ -95,6 +96,7 @@ def package_text(config: Config) -> str:
 def write_sources(config: Config, folder: Path) -> list[Path]:
     """Write the generated sources for `config` into `folder`; the package comes first."""
     folder.mkdir(parents=True, exist_ok=True)
-    package = folder / "dovela_pkg.sv"
-    package.write_text(package_text(config))
-    return [package]
+    texts = {"dovela_pkg.sv": package_text(config), f"{BLOCK}.sv": block_text()}
+    for name, text in texts.items():
+        (folder / name).write_text(text)
+    return [folder / name for name in texts]

@@ -23,6 +23,7 @@ COUNT_BITS = 12
 MAX_COUNT = (1 << COUNT_BITS) - 1
 
 Offsets = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Window(Record):
     y_stride: int = signed(OFFSET_BITS, "Row step for each y")
     x_stride: int = signed(OFFSET_BITS, "Column step for each x")
 
-    def locate(self, row: Offsets, col: Offsets, size: int) -> tuple[Offsets, NDArray[np.bool_]]:
+    def locate(self, row: Offsets, col: Offsets, size: int) -> tuple[Offsets, Mask]:
         """Addresses in a buffer of `size` bytes, and which exist; `row` and `col` broadcast."""
         start = self.base + row - np.where(row >= self.wrap, self.ring, 0)
         exists = ((row >= 0) & (row < self.bottom)) & ((col >= 0) & (col < self.width))

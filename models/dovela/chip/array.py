@@ -1,0 +1,56 @@
+"""What the array engine computes: tiles from weight blocks, and sums from jobs."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dovela.commands import ArrayJob, TileShape
+from dovela.nnu.activation import Bytes, Words
+
+Tiles = NDArray[np.int16]
+"""[tile, row, column], less the zero points."""
+
+
+def _centred(values: Bytes, zero: Bytes | int, is_unsigned: bool) -> NDArray[np.int16]:
+    kind = np.uint8 if is_unsigned else np.int8
+    centred: Tiles = values.view(kind).astype(np.int16) - np.asarray(zero, np.uint8).view(kind)
+    return centred
+
+
+def form_tiles(block: Bytes, shape: TileShape, size: int) -> Tiles:
+    """Fill an unpadded block out to whole tiles."""
+    rows = shape.zero_row + shape.runs * shape.depth
+    full = (shape.chunks - 1) * rows * size
+    chunks = np.zeros((shape.chunks, rows, size), np.uint8)
+    chunks[:-1] = block[:full].reshape(-1, rows, size)
+    chunks[-1, :, : shape.last_cols] = block[full:][: rows * shape.last_cols].reshape(rows, -1)
+    zero = chunks[:, :1] if shape.zero_row else shape.zero_point
+    weights = _centred(chunks[:, int(shape.zero_row) :], zero, shape.is_unsigned)
+    runs = weights.reshape(-1, shape.depth, size)
+    if shape.depth % size:
+        runs = np.pad(runs, ((0, 0), (0, -shape.depth % size), (0, 0)))
+    return runs.reshape(-1, size, size)
+
+
+def tile_count(job: ArrayJob) -> int:
+    return job.points.chunks * job.taps.y.count * job.taps.x.count * job.tiles
+
+
+def job_sums(job: ArrayJob, tiles: Tiles, rows: Bytes) -> Words:
+    """The sums by (y, x, chunk, column), with `rows` as the row buffer."""
+    size, source, taps, points = tiles.shape[-1], job.source, job.taps, job.points
+    # Chunks that read the same values share one gather.
+    chunks = points.chunks if source.c_stride else 1
+    counts = (chunks, points.rows, points.columns, taps.y.count, taps.x.count, job.tiles * size)
+    c, y, x, ky, kx, value = np.ix_(*map(np.arange, counts))
+    row = source.top + y * source.y_stride + ky * taps.y.stride
+    col = source.left + c * source.c_stride + x * source.x_stride + kx * taps.x.stride
+    where, exists = source.locate(row, col + (value << job.wide), len(rows))
+    exists &= value < (job.tiles - 1) * size + job.last_rows
+    values = _centred(rows[where], job.zero_point, job.is_unsigned or job.wide).astype(np.float64)
+    if job.wide:
+        values += 256.0 * _centred(rows[(where + 1) % len(rows)], job.zero_point, False)
+    vectors = (values * exists).reshape(chunks, points.rows * points.columns, -1)
+    # Every sum is far below 2**53, so floating point is exact, and it has the fast matrix product.
+    sums = vectors @ tiles.reshape(points.chunks, -1, size).astype(np.float64)
+    by_point = sums.astype(np.int64).swapaxes(0, 1)
+    return by_point.reshape(points.rows, points.columns, points.chunks, size)

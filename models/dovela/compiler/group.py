@@ -1,0 +1,154 @@
+"""A group of stages that run interleaved, band by band, and the rings that this needs."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from math import lcm
+
+from dovela.commands import Opcode, Route
+from dovela.compiler.storage import Storage
+from dovela.compiler.tasks import Channel, Ring, Task
+from dovela.compiler.work import NEVER, Reach, Work
+from dovela.config import ACCUMULATOR_DEPTH
+from dovela.stages import Buffer
+
+
+@dataclass(frozen=True)
+class Grain:
+    """How finely a group is cut."""
+
+    pixels: int
+    """The most that a band holds, unless one row has more."""
+    overlapped: bool = True
+    """Whether rings have room for one engine to write a band while another reads the last."""
+
+
+GRAINS = (
+    *(Grain(ACCUMULATOR_DEPTH >> shift) for shift in range(4)),
+    Grain(1),
+    Grain(1, overlapped=False),
+)
+
+
+@dataclass(frozen=True)
+class Group:
+    """Loads and stores have only their ring's end: `connect` gives them the home's."""
+
+    tasks: list[Task]
+    rings: dict[Buffer, Ring]
+    grain: Grain
+    bytes: int
+    """What its rings take of the row buffer, besides the residents."""
+
+
+def form_group(works: list[Work], span: range, storage: Storage, grain: Grain) -> Group:
+    """The tasks and rings of stages `span`."""
+    rings: dict[Buffer, Ring] = {}
+    stages = []
+    for index in span:
+        task = _banded(works, index, grain)
+        for reach in works[index].reads:
+            task.read(rings.setdefault(reach.buffer, Ring(reach.buffer, 0)), reach)
+        reach = works[index].write
+        task.write(rings.setdefault(reach.buffer, Ring(reach.buffer, 0)), reach)
+        stages.append(task)
+
+    loads, stores = [], []
+    for buffer, ring in rings.items():
+        stays = buffer in storage.residents
+        reaches = [reach for _, reach in ring.writers + ring.readers]
+        block = storage.block(buffer, min(lcm(*(reach.unit for reach in reaches)), buffer.size))
+        if ring.writers:
+            if buffer in storage.exported or (storage.last_use[buffer] >= span.stop and not stays):
+                stores.append(
+                    _transfer(Route.STORE, ring, Reach.blocks(buffer, block, 0, buffer.size))
+                )
+        elif not stays or storage.first_use[buffer] >= span.start:
+            first = 0 if stays else min(reach.low[0] for reach in reaches)
+            end = buffer.size if stays else max(reach.high[-1] for reach in reaches)
+            loads.append(_transfer(Route.LOAD, ring, Reach.blocks(buffer, block, first, end)))
+
+    tasks = loads + stages + stores
+    moving = [ring for buffer, ring in rings.items() if buffer not in storage.residents]
+    peaks = _dry_run(tasks) if moving else {}
+    for buffer, ring in rings.items():
+        ring.size = buffer.size
+    for ring in moving:
+        unit = lcm(*(reach.unit for _, reach in ring.writers + ring.readers))
+        size = max(1, peaks.get(ring, 0) + grain.overlapped * _lead(ring))
+        ring.size = min(ring.size, size + -size % unit)
+    return Group(tasks, rings, grain, sum(ring.size for ring in moving))
+
+
+def _transfer(route: Route, ring: Ring, reach: Reach) -> Task:
+    task = Task(route, 0, len(reach.low) - 1)
+    (task.write if route == Route.LOAD else task.read)(ring, reach)
+    return task
+
+
+def _banded(works: list[Work], index: int, grain: Grain) -> Task:
+    work = works[index]
+    rows = work.stage.rows
+    most = max(1, grain.pixels // work.pixels)
+    # A tile takes as long to shift in as `array_size` vectors; twice that leaves the bus some rest.
+    enough = min(most, -(-2 * work.config.array_size // work.pixels))
+    bands = -(-rows // most)
+    if any(other.engine != work.engine for other in works[max(0, index - 1) : index + 2]):
+        # In three bands, one engine's layer hides behind the other's.
+        bands = max(bands, min(3, rows // enough))
+    band = -(-rows // bands)
+    least = min(band, max(enough, band // 2)) if work.engine == Opcode.ARRAY else 1
+    return Task(work, 0, rows, band, least, most)
+
+
+def _lead(ring: Ring) -> int:
+    """Bytes that a reader on another engine gets through in a band, for the writer to refill."""
+    engines = {task.engine for task, _ in ring.writers}
+    leads = [0]
+    for task, reach in ring.readers:
+        if engines != {task.engine} and task.rows > task.band:
+            first = (task.rows - task.band - 1) // 2
+            leads.append(reach.low[first + task.band] - reach.low[first])
+    return max(leads)
+
+
+def _dry_run(tasks: list[Task]) -> dict[Channel, int]:
+    """The most that each ring holds if every band is made just when it is needed.
+
+    Tasks that block on bounded rings reach the same end in any order, so rings of this size
+    cannot deadlock, however the scheduler orders the bands.
+    """
+    done = dict.fromkeys(tasks, 0)
+    peaks: dict[Channel, int] = {}
+
+    def advance(task: Task) -> None:
+        end = min(done[task] + task.band, task.rows)
+        for ring, reach in task.reads:
+            while behind := [
+                (made.low[done[writer]], order, writer)
+                for order, (writer, made) in enumerate(ring.writers)
+                if done[writer] < bisect_left(made.low, reach.high[end])
+            ]:
+                advance(min(behind)[2])
+        for ring, reach in task.writes:
+            oldest = min(its.low[done[user]] for user, its in ring.writers + ring.readers)
+            peaks[ring] = max(peaks.get(ring, 0), reach.high[end] - oldest)
+        done[task] = end
+        # A store takes each block as soon as it is whole.
+        for ring, _ in task.writes:
+            whole = min(made.low[done[writer]] for writer, made in ring.writers)
+            for reader, its in ring.readers:
+                if reader.what is Route.STORE:
+                    done[reader] = bisect_left(its.high, min(whole, NEVER - 1) + 1) - 1
+
+    def progress(task: Task) -> float:
+        ring, reach = task.writes[0]
+        return reach.low[done[task]] / ring.buffer.size
+
+    def is_sink(task: Task) -> bool:
+        readers = (reader for reader, _ in task.writes[0][0].readers)
+        return all(reader.what is Route.STORE or done[reader] == reader.rows for reader in readers)
+
+    writers = [task for task in tasks if task.writes]
+    while writers := [task for task in writers if done[task] < task.rows]:
+        advance(min(filter(is_sink, writers), key=progress))
+    return peaks

@@ -1,0 +1,99 @@
+"""Put the program, its constants and its room together as an image."""
+
+from dataclasses import fields, replace
+
+from dovela.commands import (
+    OPCODES,
+    ArrayWeights,
+    Block,
+    Command,
+    Transfer,
+    encode_program,
+    program_bytes,
+)
+from dovela.compiler.constants import Constants
+from dovela.compiler.steps import Step, synchronise
+from dovela.compiler.timing import predict
+from dovela.encoding import FieldOverflow
+from dovela.errors import Refusal
+from dovela.graph import Edge, Gate, Graph, Tensor
+from dovela.image import Image, Origin, Port
+from dovela.stages import Buffer
+
+MAX_IMAGE_BYTES = 1 << 31
+
+
+def link(
+    graph: Graph, buffers: dict[Tensor, Buffer], steps: list[Step], constants: Constants
+) -> Image:
+    config, burst = constants.config, constants.burst
+    for edge in graph.inputs + graph.outputs:
+        constants.home(buffers[edge.tensor])
+    program = list(synchronise(steps))
+    bursts = -(-program_bytes([OPCODES[type(c.body)] for _, c in program], config) // burst)
+    size = (bursts + constants.room) * burst + len(constants.data)
+    if size > MAX_IMAGE_BYTES:
+        raise Refusal(f"the model needs {size} bytes of memory; the limit is {MAX_IMAGE_BYTES}")
+
+    def settled(block: Block) -> Block:
+        place = constants.settle(block.span.place, bursts)
+        return replace(block, span=replace(block.span, place=place))
+
+    def linked(command: Command) -> Command:
+        body = command.body
+        if isinstance(body, Transfer | ArrayWeights):
+            body = replace(body, block=settled(body.block))
+        return Command(settled(body) if isinstance(body, Block) else body, command.waits)
+
+    def port(edge: Edge) -> Port:
+        buffer = buffers[edge.tensor]
+        return Port(
+            edge, constants.settle(constants.home(buffer), bursts).external * burst, buffer.size
+        )
+
+    commands = [linked(command) for _, command in program]
+    try:
+        code = encode_program(commands, config)
+    except FieldOverflow as error:
+        raise Refusal(
+            f"layer {_overflowing(program)} is too large for a command: {error}"
+        ) from error
+    clocks, cycles = predict(program, config)
+    return Image(
+        config=config,
+        graph=graph,
+        data=code.ljust(bursts * burst, b"\0") + bytes(constants.data),
+        size=size,
+        inputs=tuple(map(port, graph.inputs)),
+        outputs=tuple(map(port, graph.outputs)),
+        commands=tuple(commands),
+        origins=tuple(
+            Origin(step.layer, span.start, span.stop, step.landing if c.body is step.body else None)
+            for (step, c), span in zip(program, clocks, strict=True)
+        ),
+        buffers=buffers,
+        packing=constants.packing,
+        predicted_cycles=cycles,
+        weight_bytes={"raw": _raw_weight_bytes(graph), "stored": constants.weight_bytes},
+    )
+
+
+def _overflowing(program: list[tuple[Step, Command]]) -> str:
+    for step, command in program:
+        try:
+            command.body.to_int()
+        except FieldOverflow:
+            return step.layer
+    raise AssertionError("some command overflowed")
+
+
+def _raw_weight_bytes(graph: Graph) -> int:
+    weights: set[Tensor] = set()
+    for op in graph.operators:
+        for field in fields(op):
+            value = getattr(op, field.name)
+            if field.name == "weights":
+                weights.add(value)
+            elif isinstance(value, Gate):
+                weights |= {value.input_weights, value.recurrent_weights}
+    return sum(tensor.size * tensor.dtype.itemsize for tensor in weights)

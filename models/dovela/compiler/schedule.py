@@ -1,0 +1,109 @@
+"""Order the bands of all tasks: whichever can start first goes next."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from dovela.commands import Opcode
+from dovela.compiler.tasks import Task
+from dovela.compiler.work import NEVER, Reach, Work
+from dovela.config import Config
+
+# Unfinished tasks that compete at a time, which keeps the pass linear in the model's depth.
+_WINDOW = 24
+_TRANSFER_CLOCKS = 50
+
+
+@dataclass(frozen=True)
+class Band:
+    task: Task
+    rows: range
+    start: int
+    """The clock at which it is planned to start."""
+
+
+class _Progress:
+    """How far each task has been scheduled, and when those rows will be finished."""
+
+    def __init__(self, tasks: list[Task]) -> None:
+        self.marks = {task: [0] for task in tasks}
+        self.times = {task: [0] for task in tasks}
+
+    def passed(self, task: Task, reach: Reach, byte: int) -> int:
+        """When `task` is through with everything below `byte`; NEVER if not yet scheduled."""
+        marks = self.marks[task]
+        band = bisect_left(marks, bisect_left(reach.low, byte))
+        return self.times[task][band] if band < len(marks) else NEVER
+
+    def ready(self, task: Task, end: int) -> int:
+        """When the task's next rows, up to `end`, have their input and room for their output."""
+        first, time = self.marks[task][-1], 0
+        for channel, reach in task.reads:
+            for writer, made in channel.writers:
+                time = max(time, self.passed(writer, made, reach.high[end]))
+        for channel, reach in task.writes:
+            if (overwritten := reach.high[end] - channel.size) > reach.low[first]:
+                return NEVER
+            if overwritten > 0:
+                for user, its in channel.readers + channel.writers:
+                    if user is not task:
+                        time = max(time, self.passed(user, its, overwritten))
+            for old in channel.evicts if first == 0 else ():
+                for user, its in old.readers + old.writers:
+                    time = max(time, self.passed(user, its, NEVER))
+        return time
+
+
+def schedule(tasks: list[Task], config: Config) -> Iterator[Band]:
+    progress = _Progress(tasks)
+    free = dict.fromkeys((Opcode.ARRAY, Opcode.NNU, Opcode.DMA), 0)
+    latency = {Opcode.ARRAY: 2 * config.array_size + 30, Opcode.NNU: 25, Opcode.DMA: 5}
+    waiting = [task for task in reversed(tasks) if task.rows]
+    active: list[Task] = []
+
+    def earliest(grudging: bool) -> tuple[int, int, int]:
+        """The best (start, place in `active`, end row) with each task's shortest fair band."""
+        best = (NEVER, 0, 0)
+        for place, task in enumerate(active):
+            if free[task.engine] < best[0]:
+                first = progress.marks[task][-1]
+                end = first + 1 if grudging else _fair_end(task, first, task.least)
+                best = min(best, (max(progress.ready(task, end), free[task.engine]), place, end))
+        return best
+
+    while waiting or active:
+        while waiting and (len(active) < _WINDOW or waiting[-1].group == active[0].group):
+            active.append(waiting.pop())
+        start, place, end = earliest(grudging=False)
+        if start == NEVER:
+            start, place, end = earliest(grudging=True)
+        assert start < NEVER, "the rings were sized so that some task can always go on"
+        task = active[place]
+        first = progress.marks[task][-1]
+        for count in range(task.band, end - first, -1):
+            if progress.ready(task, longer := _fair_end(task, first, count)) <= start:
+                end = max(end, longer)
+                break
+        free[task.engine] = start + _clocks(task, first, end, config)
+        progress.marks[task].append(end)
+        progress.times[task].append(free[task.engine] + latency[task.engine])
+        if end == task.rows:
+            del active[place]
+        yield Band(task, range(first, end), start)
+
+
+def _fair_end(task: Task, first: int, count: int) -> int:
+    """The end of a band of about `count` rows that leaves no wasteful remainder."""
+    left = task.rows - first
+    if left - count >= task.least:
+        return first + count
+    if left <= task.most:
+        return task.rows
+    return first + max(min(count, left - task.least), (left + 1) // 2)
+
+
+def _clocks(task: Task, first: int, end: int, config: Config) -> int:
+    if isinstance(task.what, Work):
+        return task.what.clocks(end - first)
+    reach = task.writes[0][1]
+    return (reach.high[end] - reach.low[first]) // config.beat_bytes + _TRANSFER_CLOCKS
