@@ -93,6 +93,11 @@ module nnu
   wire [31:0] held_b[Units];
   wire [47:0] beat_source[Lanes];
 
+  // Only the chip bench looks at whose result is being written.
+  // verilator lint_off UNUSEDSIGNAL
+  logic write_is_sums;
+  // verilator lint_on UNUSEDSIGNAL
+
   // The host's bytes share the write ports with results and loads.
   logic loads_program;
   logic [WordBits+PcBits-1:0] program_addr;
@@ -252,21 +257,23 @@ module nnu
   activation_unit #(
       .Lanes  (Lanes),
       .Slices (RowBytes / Lanes),
-      .TagBits(4 + AddressBits + 2 * BeatBits)
+      .TagBits(5 + AddressBits + 2 * BeatBits)
   ) u_activation_unit (
       .clk_i,
       .rst_ni,
-      .valid_i    (beat_valid),
-      .source_i   (beat_source),
-      .step_i     (beat_step),
-      .route_i    (beat_route),
+      .valid_i(beat_valid),
+      .source_i(beat_source),
+      .step_i(beat_step),
+      .route_i(beat_route),
       .parameter_i(beat_parameter),
-      .slice_i    (beat_slice),
-      .lane_i     (beat_lane),
-      .tag_i      ({beat_route.to, beat_ends_job, beat_ends_sums, beat_addr, beat_low, beat_high}),
-      .valid_o    (result_valid),
-      .data_o     (result),
-      .tag_o      ({result_to, ends_job, ends_sums, result_addr, result_low, result_high}),
+      .slice_i(beat_slice),
+      .lane_i(beat_lane),
+      .tag_i({
+        sums_ready_o, beat_route.to, beat_ends_job, beat_ends_sums, beat_addr, beat_low, beat_high
+      }),
+      .valid_o(result_valid),
+      .data_o(result),
+      .tag_o({write_is_sums, result_to, ends_job, ends_sums, result_addr, result_low, result_high}),
       .load_valid_i,
       .load_target_i,
       .load_index_i,
