@@ -51,6 +51,11 @@ class MutantResult(msgspec.Struct, kw_only=True):
     """The test that killed it, or why it is equivalent or was not built."""
     seconds: float = 0.0
 
+    @property
+    def block(self) -> str:
+        """Its folder under `rtl/`."""
+        return Path(self.file).parent.name
+
 
 class Mutation(msgspec.Struct, kw_only=True):
     """The mutants of one sample that have been decided so far."""

@@ -13,15 +13,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--build", type=Path, default=Path("build"), help="default: build")
     parser.add_argument("--results", type=Path, help="default: a new folder in BUILD/runs")
     parser.add_argument("--resume", action="store_true", help="carry on where RESULTS stopped")
+    options.add_baseline(parser)
 
 
 def main(arguments: argparse.Namespace) -> int:
+    from dovela_verif.discovery import bench_folders
     from dovela_verif.regression.folders import regression_folder
     from dovela_verif.regression.progress import print_summary
     from dovela_verif.regression.resume import resume
     from dovela_verif.regression.runner import run_plan
     from dovela_verif.regression.selection import select
+    from dovela_verif.report import publish
+    from dovela_verif.report.record import read_record
+    from dovela_verif.report.waivers import read_waivers
 
+    baseline = arguments.baseline and read_record(arguments.baseline)
     selection = options.selection_from(arguments)
     build, chosen = arguments.build.resolve(), arguments.results and arguments.results.resolve()
     done: set[str] = set()
@@ -30,8 +36,11 @@ def main(arguments: argparse.Namespace) -> int:
             raise Refusal("--resume needs --results, the folder to carry on in")
         selection, done = resume(selection, chosen, keep_seed=arguments.seed is not None)
     plan = select(selection)
+    for bench in plan.test_plans:  # a mistake should not wait for the runs to end
+        read_waivers(bench_folders()[bench])
     with regression_folder(build, chosen) as folder:
         print(f"{len(plan.runs)} runs with SEED={selection.seed}, in {folder}", flush=True)
         run_plan(selection, plan, folder, arguments.jobs, done)
         passed = print_summary(folder)
+        passed &= publish([folder], build, baseline)
     return 0 if passed else 1

@@ -64,6 +64,11 @@ def add_jobs(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_baseline(parser: argparse.ArgumentParser) -> None:
+    """Add --baseline."""
+    parser.add_argument("--baseline", type=Path, help="an earlier report.json to compare with")
+
+
 def _whole(text: str, least: int, most: int) -> int:
     if not (text.isdecimal() and least <= int(text) <= most):
         raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from {least} to {most}")

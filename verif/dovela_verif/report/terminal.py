@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
+from dovela_verif.report.contents import Contents, grouped
 from dovela_verif.report.holes import holes
 from dovela_verif.report.points import KINDS, Figure, Point
 
@@ -30,4 +31,17 @@ def hole_list(points: Sequence[Point], everything: bool) -> str:
             rows.append(f"{heading}  [{listed}]  {hole.source}")
         else:
             rows.append(textwrap.fill(f"{heading}  {listed}", 100, subsequent_indent=" " * 13))
+    return "\n".join(rows)
+
+
+def verdict(contents: Contents) -> str:
+    """The figures, the tests left out, and the verdict with its reasons."""
+    rows = [figure_table(contents.merged.points)]
+    left_out = contents.record.left_out
+    for reason, tests in grouped(left_out, left_out.__getitem__).items():
+        rows.append(textwrap.fill(f"Left out ({reason}): {', '.join(tests)}", 100))
+    rows.append(f"{contents.verdict.word}. {contents.verdict.scope}")
+    rows += [f"  {problem}" for problem in contents.verdict.problems]
+    if contents.verdict.gated and contents.holes and not contents.verdict.passed:
+        rows.append("  `make coverage` lists the holes.")
     return "\n".join(rows)

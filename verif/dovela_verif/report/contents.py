@@ -1,0 +1,82 @@
+"""Everything that the report says, worked out once for all of its files."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from dovela_verif import evidence
+from dovela_verif.evidence import Formal, Mutation, read_json
+from dovela_verif.report import gate, trace
+from dovela_verif.report.holes import holes
+from dovela_verif.report.merge import merge, name_of_test
+from dovela_verif.report.points import KINDS, Figure
+from dovela_verif.report.record import Change, Record
+from dovela_verif.sim.sources import digest
+
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+
+
+class Contents:
+    """The merged results, their verdict, and any proofs and mutants in the build folder."""
+
+    def __init__(
+        self, folders: Sequence[Path], build: Path, baseline: Record | None, all_shards: bool
+    ) -> None:
+        self.folders, self.all_shards = folders, all_shards
+        self.merged = merged = merge(folders)
+        self.rtl = digest(merged.design)
+        self.plan = trace.trace_plans(merged)
+        self.requirements = trace.trace_requirements(self.plan)
+        self.verdict = gate.judge(merged, self.plan, self.requirements, all_shards)
+        self.figures = {kind: Figure.of(merged.of_kind(kind)) for kind in KINDS}
+        self.holes = holes(merged.points)
+        self.tests = grouped(merged.runs, name_of_test)
+        self.places = grouped(merged.points, lambda point: point.where)
+        """The points of each coverage item and of each source file."""
+        failed = [run for run in merged.runs if run.status == "failed"]
+        self.failures = grouped(failed, lambda run: run.signature)
+        self.formal = _if_present(build / evidence.FORMAL, Formal)
+        self.mutation = _if_present(build / evidence.MUTATION, Mutation)
+        self.change = baseline and Change.between(baseline, self.record)
+
+    @cached_property
+    def record(self) -> Record:
+        """What goes into `report.json`."""
+        runs = self.merged.runs
+        counts = Counter(run.status for run in runs)
+        return Record(
+            version=1,
+            passed=self.verdict.passed,
+            gated=self.verdict.gated,
+            problems=self.verdict.problems,
+            seeds=sorted({regression.seed for regression in self.merged.regressions}),
+            rtl=self.rtl,
+            tests={status: counts[status] for status in ("passed", "failed", "skipped")},
+            simulators=sorted({run.simulator for run in runs if run.status != "skipped"}),
+            requirements={one.requirement.id: one.status for one in self.requirements},
+            coverage={str(kind): figure for kind, figure in self.figures.items()},
+            mutation=self.mutation.counts() if self.mutation else msgspec.UNSET,
+            formal=self.formal.counts() if self.formal else msgspec.UNSET,
+            left_out={name_of_test(run): run.message for run in runs if run.status == "skipped"},
+            results={name: trace.status_of(runs) for name, runs in self.tests.items()},
+            holes=[key for hole in self.holes for key in hole.keys],
+            regressions=[str(folder.resolve()) for folder in self.folders],
+            all_shards=self.all_shards,
+        )
+
+
+def grouped(things: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    """Lists by key, in the order of first appearance."""
+    groups: dict[K, list[T]] = {}
+    for thing in things:
+        groups.setdefault(key(thing), []).append(thing)
+    return groups
+
+
+def _if_present(path: Path, shape: type[T]) -> T | None:
+    return read_json(path, shape) if path.exists() else None

@@ -1,0 +1,79 @@
+"""Writing the report's files, each from the template of the same name."""
+
+import datetime
+import importlib.metadata
+import re
+from pathlib import Path
+
+import jinja2
+import msgspec
+from markupsafe import Markup
+
+from dovela_verif.report import gate, record, views
+from dovela_verif.report.contents import Contents, grouped
+from dovela_verif.report.merge import name_of_test
+from dovela_verif.report.points import KINDS, Figure, percent
+from dovela_verif.report.trace import status_of
+
+TEMPLATES = ("index.html", "summary.md", "junit.xml", "lcov.info", "functional.xml")
+
+# A simulator's message may hold any byte, and XML cannot even escape these.
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def write_files(contents: Contents, out: Path) -> None:
+    """Write all of `build/report/`."""
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=jinja2.select_autoescape(),
+        undefined=jinja2.StrictUndefined,
+        finalize=_printable,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters |= {"markdown": _markdown, "anchor": _anchor, "brief": _brief}
+    templates.filters["points"] = contents.places.__getitem__
+    items = [item for item in contents.places if item not in contents.merged.lines]
+    templates.globals |= {
+        "report": contents,
+        "now": datetime.datetime.now(datetime.UTC).replace(microsecond=0),
+        "version": importlib.metadata.version("dovela"),
+        "kinds": KINDS,
+        "figure": Figure.of,
+        "percent": percent,
+        "status_of": status_of,
+        "by_test": lambda runs: grouped(runs, name_of_test),
+        "by_group": lambda items: grouped(items, lambda item: item.rpartition(".")[0]),
+        "gate": gate,
+        "views": views,
+        "files": {Path(file).stem: file for file in contents.merged.lines},
+        "items": items,
+        "items_of": lambda bench: [item for item in items if item.startswith(f"{bench}.")],
+    }
+    out.mkdir(parents=True, exist_ok=True)
+    for name in TEMPLATES:
+        (out / name).write_text(templates.get_template(name).render(), encoding="utf-8")
+    (out / record.FILE).write_bytes(msgspec.json.format(msgspec.json.encode(contents.record)))
+
+
+def _printable(value: object) -> object:
+    plain = isinstance(value, str) and not isinstance(value, Markup)
+    return _CONTROL.sub("\ufffd", str(value)) if plain else value
+
+
+def _markdown(text: str) -> str:
+    """Text that stays text, on one line."""
+    return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", " ".join(text.split()))
+
+
+def _anchor(text: str) -> str:
+    """Distinct for distinct names, and the same in an id and in a link."""
+    return re.sub(r"[^A-Za-z0-9_./,-]", lambda found: f"~{ord(found[0]):x}~", text)
+
+
+def _brief(count: int) -> str:
+    for size, suffix in ((10**9, "G"), (10**6, "M"), (10**3, "k")):
+        if count >= 10 * size:
+            return f"{count // size}{suffix}"
+    return str(count)

@@ -1,0 +1,96 @@
+"""Coverage laid out for reading: heat maps of bins, and source with its counts."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+from dovela_verif.report.contents import grouped
+from dovela_verif.report.holes import Hole, holes
+from dovela_verif.report.points import Point
+
+HEAT_LEVELS = 5
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    """An item's bins in a grid. The axis with most bins runs across, and the others down."""
+
+    across: str
+    down: str
+    columns: list[str]
+    rows: dict[str, dict[str, Point]]
+    """A combination that the cross ignores is absent."""
+    most: int
+
+    def shade(self, point: Point) -> str:
+        """A style's name. Heat is logarithmic, so that rare bins stand out."""
+        if not point.hits:
+            return "waived" if point.waiver else "hole"
+        return f"heat{int((HEAT_LEVELS - 1) * math.log(point.hits) / math.log(max(self.most, 2)))}"
+
+
+@dataclass(frozen=True)
+class SourceLine:
+    """One line of RTL and what the runs made of it."""
+
+    number: int
+    text: str
+    hits: int | None
+    """The count of the least-run block on this line, if there is any."""
+    holes: list[Hole]
+    waivers: list[str]
+
+    @property
+    def shade(self) -> str:
+        """A style's name."""
+        if self.holes:
+            return "partial" if all(hole.kind == "toggle" for hole in self.holes) else "hole"
+        return "waived" if self.waivers else "" if self.hits is None else "hit"
+
+
+def axes(item: str) -> list[str]:
+    """The points that an item crosses."""
+    return item.rpartition(".")[2].split(",")
+
+
+def heat_map(bins: list[Point]) -> HeatMap:
+    """The grid for the bins of one item."""
+    names = axes(bins[0].where)
+    keys = [point.name.split(",") for point in bins]
+    values = [list(dict.fromkeys(axis)) for axis in zip(*keys, strict=True)]
+    wide = max(reversed(range(len(names))), key=lambda axis: len(values[axis]))
+    rows: dict[str, dict[str, Point]] = {}
+    for key, point in zip(keys, bins, strict=True):
+        rows.setdefault(", ".join(key[:wide] + key[wide + 1 :]), {})[key[wide]] = point
+    down = ", ".join(names[:wide] + names[wide + 1 :])
+    return HeatMap(names[wide], down, values[wide], rows, max(point.hits for point in bins))
+
+
+def line_hits(points: list[Point]) -> dict[int, int]:
+    """For each line with statements, the count of its least-run block, or else of its branches."""
+    blocks: dict[int, int] = {}
+    branches: Counter[int] = Counter()
+    for point in points:
+        if point.kind == "branch":
+            branches[point.line] += point.hits
+        if point.kind != "toggle" and not point.name.startswith("cond_"):
+            for line in point.spans:
+                blocks[line] = min(point.hits, blocks.get(line, point.hits))
+    return dict(sorted((dict(branches) | blocks).items()))
+
+
+def annotate(lines: list[str], points: list[Point]) -> list[SourceLine]:
+    """A file's lines with its points."""
+    hits = line_hits(points)
+    missed = grouped(holes(points), lambda hole: hole.line)
+    waived = grouped((point for point in points if point.waiver), lambda point: point.line)
+    return [
+        SourceLine(
+            number,
+            text,
+            hits.get(number),
+            missed.get(number, []),
+            list(dict.fromkeys(point.waiver for point in waived.get(number, []))),
+        )
+        for number, text in enumerate(lines, 1)
+    ]

@@ -1,0 +1,103 @@
+"""A small invented regression that passes the whole gate, for tests to spoil in one way each."""
+
+import json
+
+import pytest
+
+from dovela_verif import cli, results
+from dovela_verif.results import Regression, RunResult
+from dovela_verif.testplan import PlanPoint
+
+IDS = [f"{k}{i + 1}" for k, count in {"W": 12, "B": 18, "N": 12}.items() for i in range(count)]
+LINES = 100
+
+
+class Invented:
+    """Two runs, each of which covers half of a module of LINES lines."""
+
+    def __init__(self, root):
+        self.root, self.build = root, root / "build"
+        self.bench = root / "benches" / "toy"
+        self.bench.mkdir(parents=True)
+        text = "".join(f"always_ff @(posedge clk_i) if (a{n} < b) x <= 1;\n" for n in range(LINES))
+        self.sources = {"rtl/systolic/systolic_cell.sv": text}
+        self.plan = [PlanPoint("all", "It works.", ["first", "second"], IDS.copy(), ["g.*"])]
+        self.runs, self.code, self.complete = {}, {}, True
+        self.add("first", {"g.a": {"0": 9, "1": 0}, "g.b": {"x": 5}, "g.a,b": {"0,x": 5, "1,x": 0}})
+        self.add(
+            "second", {"g.a": {"0": 1, "1": 2}, "g.b": {"x": 2}, "g.a,b": {"0,x": 0, "1,x": 2}}
+        )
+        for half, name in enumerate(self.runs):
+            for line in range(1, LINES + 1):
+                for kind, point in (("line", "block"), ("branch", "if"), ("toggle", "x[0]:0->1")):
+                    self.code[name][kind, line, point] = int(line % 2 == half)
+
+    def add(self, name, functional=None, status="passed", **fields):
+        self.runs[name] = RunResult(
+            id=f"toy/{name}/tiny-verilator-7",
+            bench="toy",
+            target="tiny",
+            sequence=name,
+            case="",
+            simulator="verilator",
+            seed=7,
+            status=status,
+            replay=f"make regress TEST={name} SEED=7",
+            functional=functional or {},
+            **fields,
+        )
+        self.code[name] = {}
+
+    def miss(self, kind, lines):
+        for points in self.code.values():
+            points.update({key: 0 for key in points if key[0] == kind and key[1] in lines})
+
+    def waive(self, **fields):
+        rows = ["version = 1", "[[waiver]]", *(f'{k} = "{v}"' for k, v in fields.items())]
+        (self.bench / "waivers.toml").write_text("\n".join(rows))
+
+    def save(self, name="results", only=None, shard=(1, 1)):
+        folder, chosen = self.root / name, only or list(self.runs)
+        for file, text in self.sources.items():
+            (folder / results.SOURCES / file).parent.mkdir(parents=True, exist_ok=True)
+            (folder / results.SOURCES / file).write_text(text)
+        regression = Regression(
+            seed=7,
+            tier="regress",
+            complete=self.complete,
+            shard=shard,
+            runs=[self.runs[run].id for run in chosen],
+            plans={"toy": self.plan},
+            bench_folders={"toy": str(self.bench)},
+            rtl="rtl",
+            fingerprint="",
+        )
+        results.save(regression, folder / "regression.json")
+        for run in chosen:
+            place = folder / self.runs[run].id
+            place.mkdir(parents=True, exist_ok=True)
+            results.save(self.runs[run], place / "result.json")
+            rows = ["# SystemC::Coverage-3"]
+            for (kind, line, point), hits in self.code[run].items():
+                fields = {"f": next(iter(self.sources)), "l": line, "n": 3, "t": kind, "o": point}
+                key = "".join(
+                    f"\x01{k}\x02{v}" for k, v in (fields | {"S": line, "h": run}).items()
+                )
+                rows.append(f"C '{key}' {hits}")
+            (place / results.CODE_COVERAGE).write_text("\n".join(rows))
+        return folder
+
+    def command(self, name, *words):
+        return cli.main([name, f"--build={self.build}", *map(str, words or [self.save()])])
+
+    def report(self, *words):
+        """`report.json`, after checking that the exit status agrees with it."""
+        status = self.command("report", *words)
+        record = json.loads((self.build / "report" / "report.json").read_text())
+        assert status == (0 if record["passed"] else 1)
+        return record
+
+
+@pytest.fixture
+def invented(tmp_path):
+    return Invented(tmp_path)

@@ -1,0 +1,152 @@
+"""Each rule of the gate fails a regression that breaks it alone."""
+
+import shutil
+
+import pytest
+
+from dovela_verif.paths import RTL
+from dovela_verif.report import publish
+from dovela_verif.report.trace import trace_requirements
+
+CELL = "rtl/systolic/systolic_cell.sv"
+
+
+def only_problem(record):
+    (problem,) = record["problems"]
+    return problem
+
+
+def test_runs_that_close_coverage_together_pass(invented):
+    record = invented.report()
+    assert record["passed"] and record["gated"]
+    assert list(record["requirements"].values()) == ["passed"] * 42
+    assert record["coverage"]["functional"] == {"hit": 5, "waived": 0, "total": 5}
+    assert record["coverage"]["branch"] == {"hit": 100, "waived": 0, "total": 100}
+    assert "mutation" not in record and "formal" not in record
+
+
+@pytest.mark.parametrize(("kind", "allowed"), [("line", 0), ("branch", 0), ("toggle", 5)])
+def test_one_point_under_the_goal_fails(invented, kind, allowed):
+    invented.miss(kind, range(1, allowed + 1))
+    assert invented.report()["passed"]
+    invented.miss(kind, [50])
+    assert f"{kind} coverage is {99 - allowed}%" in only_problem(invented.report()).lower()
+
+
+def test_a_missed_bin_fails_and_is_named(invented, capsys):
+    invented.runs["second"].functional["g.a,b"]["1,x"] = 0
+    assert invented.report()["holes"] == ["functional toy.g.a,b: 1,x"]
+    assert invented.command("coverage") == 0
+    assert "functional toy.g.a,b  1,x" in capsys.readouterr().out
+
+
+def test_a_failed_run_adds_no_coverage_and_fails_its_requirements(invented):
+    invented.runs["second"].status = "failed"
+    record = invented.report()
+    assert record["coverage"]["line"]["hit"] == 50 and record["coverage"]["functional"]["hit"] == 3
+    assert not record["passed"] and record["requirements"]["W1"] == "failed"
+
+
+def test_a_run_without_a_result_fails_even_a_filtered_regression(invented):
+    invented.complete = False
+    folder = invented.save()
+    shutil.rmtree(folder / invented.runs["first"].id)
+    assert "1 of 2 runs failed or did not finish" in only_problem(invented.report(folder))
+
+
+def test_a_requirement_needs_a_passing_test_and_bins(invented):
+    invented.plan[0].requirements.remove("B7")
+    assert only_problem(invented.report()) == "No passing test shows B7."
+    invented.add("third", status="skipped", message="no zoo")
+    invented.plan.append(type(invented.plan[0])("rate", "", ["third"], ["B7"]))
+    assert invented.report()["requirements"]["B7"] == "untested"
+    invented.runs["third"].status = "passed"
+    assert only_problem(invented.report()) == "No coverage bins show B7."
+
+
+@pytest.mark.parametrize(("field", "mistake"), [("bins", "h.*"), ("requirements", "W13")])
+def test_a_plan_that_names_nothing_fails(invented, field, mistake):
+    getattr(invented.plan[0], field).append(mistake)
+    problem = only_problem(invented.report())
+    assert "testplan.toml" in problem and mistake in problem
+
+
+def test_a_module_that_no_bench_measures_fails(invented):
+    invented.sources["rtl/chip/forgotten.sv"] = "  always_comb a = b;\n"
+    assert "rtl/chip/forgotten.sv" in only_problem(invented.report())
+
+
+def test_skipped_tests_are_named_and_do_not_fail(invented, capsys):
+    invented.add("kws", status="skipped", message="no zoo")
+    record = invented.report()
+    assert record["passed"] and record["left_out"] == {"toy/kws": "no zoo"}
+    assert "Left out (no zoo): toy/kws" in capsys.readouterr().out
+
+
+def test_a_filtered_regression_is_judged_on_its_tests_and_says_so(invented, capsys):
+    invented.complete = False
+    record = invented.report(invented.save(only=["first"]))
+    assert record["passed"] and not record["gated"]
+    assert "tests alone" in capsys.readouterr().out
+
+
+def test_shards_merge_to_the_figures_of_one_run(invented):
+    whole = invented.report()
+    one, two = (invented.save(n, [n], (i, 2)) for i, n in enumerate(["first", "second"], 1))
+    merged = invented.report(one, two, one)
+    assert merged | {"regressions": []} == whole | {"regressions": []}
+    assert publish([one], invented.build), "a shard's own job passes"
+    assert only_problem(invented.report(one)) == "The merge lacks shard 2/2."
+
+
+def test_results_from_different_rtl_do_not_merge(invented, capsys):
+    one = invented.save("one")
+    invented.sources[CELL] += "// edited\n"
+    assert invented.command("report", one, invented.save("two")) == 2
+    assert "different RTL" in capsys.readouterr().err
+
+
+def test_a_waiver_excuses_only_what_it_names_and_goes_stale(invented):
+    invented.waive(kind="branch", where="rtl/*", source="if (a4<b)", reason="b is never 0")
+    assert "is stale" in only_problem(invented.report())
+    invented.miss("branch", [5])
+    record = invented.report()
+    assert record["passed"]
+    assert record["coverage"]["branch"] == {"hit": 99, "waived": 1, "total": 100}
+    invented.miss("branch", [6])
+    assert "1 of 100 points missed" in only_problem(invented.report())
+
+
+def test_waivers_stay_under_two_percent(invented):
+    invented.miss("toggle", [1, 2])
+    invented.waive(kind="toggle", where=CELL, point="x[0]:*", reason="tied off")
+    assert "2 of 100 toggle points are waived" in only_problem(invented.report())
+
+
+def test_a_waiver_file_reads_the_same_with_crlf_and_a_byte_order_mark(invented):
+    invented.miss("line", [5])
+    invented.waive(kind="line", where=CELL, reason="dead")
+    file = invented.bench / "waivers.toml"
+    file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
+    assert invented.report()["passed"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('version = 1\n[[waiver]]\nkind = "line"\nwhere = "x"\nreason = " "', "reason"),
+        ('version = 1\n[[waiver]]\nkind = "lines"\nwhere = "x"\nreason = "r"', "kind"),
+        ("version = 2", "version"),
+        ("version = ", "Invalid value"),
+    ],
+)
+def test_a_mistake_in_a_waiver_file_names_the_file_and_the_cause(invented, capsys, text, cause):
+    (invented.bench / "waivers.toml").write_text(text)
+    assert invented.command("report") == 2
+    error = capsys.readouterr().err
+    assert str(invented.bench / "waivers.toml") in error and cause in error
+
+
+def test_every_requirement_names_modules_that_exist():
+    named = {name for one in trace_requirements([]) for name in one.requirement.modules}
+    assert named - {path.stem for path in RTL.glob("*/*.sv")} == set()
