@@ -1,0 +1,173 @@
+"""ONNX models, in QDQ or QOperator form, into the quantised graph."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+from dovela.errors import Refusal
+from dovela.graph import Edge, Graph, Reshape, Runtime, Shape
+from dovela.importers.checks import MAX_LAYERS
+from dovela.importers.onnx import constants
+from dovela.importers.onnx.draft import IN_FLOAT, Draft
+from dovela.importers.onnx.file import MALFORMED, read
+from dovela.importers.onnx.nodes import Node, nodes_of
+from dovela.importers.onnx.plan import Plan
+from dovela.importers.onnx.translate import TRANSLATORS
+from dovela.importers.onnx.values import (
+    Operand,
+    Order,
+    Quantisation,
+    Value,
+    channels_last,
+    permuted,
+    plain,
+)
+
+MAX_NODES = 10 * MAX_LAYERS
+HOW_TO_QUANTISE = (
+    "Quantise every layer: call onnxruntime.quantization.quantize_static with calibration data, "
+    "and with op_types_to_quantize naming each kind of operator in the model"
+)
+_DYNAMIC = ("DynamicQuantizeLinear", "DynamicQuantizeLSTM", "DynamicQuantizeMatMul")
+_ANY = Quantisation(np.dtype(np.int8))
+
+
+def load(path: Path) -> Graph:
+    graph, _ = translate(read(path))
+    return graph
+
+
+def translate(model: onnx.ModelProto) -> tuple[Graph, dict[str, Value]]:
+    """The graph, and the layers whose outputs the model also has, under the same names."""
+    if len(model.graph.node) > MAX_NODES:
+        raise Refusal(f"{len(model.graph.node):,} nodes are over the limit of {MAX_NODES:,}")
+    try:
+        with np.errstate(all="ignore"):
+            return _translate(model)
+    except MALFORMED as error:
+        raise Refusal(f"the ONNX file is damaged ({error!r})") from error
+
+
+class _Faults:
+    """Every reason to refuse the model, with the layers that each applies to."""
+
+    def __init__(self) -> None:
+        self._layers: defaultdict[str, dict[str, None]] = defaultdict(dict)
+
+    @contextmanager
+    def of(self, kind: str, name: str) -> Iterator[None]:
+        try:
+            yield
+        except Refusal as refusal:
+            self._layers[f"{kind} {refusal}"][repr(name)] = None
+        except MALFORMED as error:
+            self._layers[f"{kind} is malformed ({' '.join(str(error).split())})"][repr(name)] = None
+
+    def refuse(self) -> None:
+        lines = [f"  {cause}: {', '.join(layers)}" for cause, layers in self._layers.items()]
+        if any(IN_FLOAT in cause for cause in self._layers):
+            lines.append(f"This is a float model, wholly or in part. {HOW_TO_QUANTISE}.")
+        if lines:
+            raise Refusal("\n".join(["these layers cannot run on the chip:", *lines]))
+
+
+def _translate(model: onnx.ModelProto) -> tuple[Graph, dict[str, Value]]:
+    known: dict[str, Operand] = {t.name: numpy_helper.to_array(t) for t in model.graph.initializer}
+    sources = [source for source in model.graph.input if source.name not in known]
+    outputs = list(dict.fromkeys(output.name for output in model.graph.output))
+    faults, nodes = _Faults(), []
+    for node in nodes_of(model):
+        with faults.of(node.source, node.name):
+            if not _folded(node, known):
+                nodes.append(node)
+    names = {source.name for source in sources} | {name for n in nodes for name in n.outputs}
+    draft = Draft(known, Plan(nodes, outputs, known), names)
+    inputs = tuple(_input(draft, source, faults) for source in sources)
+    for node in nodes:
+        if node not in draft.fused:
+            with faults.of(node.source, node.name):
+                _visit(draft, node)
+        _stand_in(draft, node)
+    faults.refuse()
+    edges = list(inputs)
+    for name in outputs:
+        edges.append(_output(draft, name, edges))
+    return Graph(inputs, tuple(edges[len(inputs) :]), tuple(draft.operators)), draft.layers
+
+
+def _folded(node: Node, known: dict[str, Operand]) -> bool:
+    results = constants.fold(node, known)
+    if results is not None:
+        known.update(zip(node.outputs, results, strict=True))
+    return results is not None
+
+
+def _visit(draft: Draft, node: Node) -> None:
+    """A node that reads a refused one of unknown shape is judged by its kind alone."""
+    if _folded(node, draft.known):
+        return
+    if node.kind in _DYNAMIC:
+        raise Refusal(f"{IN_FLOAT}, to find its scale as the model runs")
+    ready = all(name in draft.known for name in filter(None, node.inputs))
+    if node.kind not in TRANSLATORS and (ready or node.kind not in constants.ON_SHAPES):
+        raise Refusal("is not supported")
+    if ready:
+        TRANSLATORS[node.kind](draft, node)
+
+
+def _stand_in(draft: Draft, node: Node) -> None:
+    """Give a refused node some outputs, so that the nodes after it can be judged too."""
+    if not any(name in draft.known for name in node.outputs):
+        with suppress(Refusal, *MALFORMED):
+            for name, shape in zip(node.outputs, draft.shapes(node), strict=True):
+                order = plain(len(shape))
+                draft.known[name] = _value(name, _ANY, np.dtype(np.float32), shape, order)
+
+
+def _value(name: str, to: Quantisation, dtype: np.dtype, shape: Shape, order: Order) -> Value:
+    return Value(to.tensor(name, permuted(shape, order)), to, dtype, shape, shape, order)
+
+
+def _edge(name: str, value: Value) -> Edge:
+    axes = None if value.order == plain(len(value.order)) else value.order
+    return Edge(name, value.tensor, value.dtype, axes, Runtime.ONNX)
+
+
+def _input(draft: Draft, source: onnx.ValueInfoProto, faults: _Faults) -> Edge:
+    name, declared = source.name, source.type.tensor_type
+    axes = declared.shape.dim
+    if not declared.HasField("shape") or any(axis.dim_value < 1 for axis in axes[1:]):
+        raise Refusal(
+            f"input {name!r} has shape {[axis.dim_value or axis.dim_param for axis in axes]}, but "
+            "only the batch axis may be symbolic; fix the others with "
+            "`python -m onnxruntime.tools.make_dynamic_shape_fixed`"
+        )
+    shape = tuple(max(axis.dim_value, 1) for axis in axes)
+    dtype = helper.tensor_dtype_to_np_dtype(declared.elem_type)
+    if dtype.kind == "f":
+        quantisation = draft.plan.quantisation(name) or _ANY
+        with faults.of("an input", name):
+            if draft.plan.is_read(name) and not draft.plan.quantisation(name):
+                raise Refusal(f"{IN_FLOAT} or is quantised in two ways")
+    else:
+        quantisation = replace(draft.plan.read_as.get(name, _ANY), dtype=dtype)
+    is_image = name in draft.plan.images and len(shape) in (3, 4)
+    order = channels_last(len(shape)) if is_image else plain(len(shape))
+    draft.known[name] = value = _value(name, quantisation, dtype, shape, order)
+    return _edge(name, value)
+
+
+def _output(draft: Draft, name: str, earlier: list[Edge]) -> Edge:
+    value = draft.known.get(name)
+    if not isinstance(value, Value):
+        raise Refusal(f"nothing computes the output {name!r} from the inputs")
+    tensor = draft.arranged(value, value.layout)
+    if any(edge.tensor is tensor for edge in earlier):
+        tensor = draft.step(Reshape, tensor, tensor)
+    return _edge(name, replace(value, tensor=tensor, order=value.layout))

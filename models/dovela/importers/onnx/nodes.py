@@ -1,0 +1,121 @@
+"""A model's nodes in one dialect: a QOperator becomes its float operator on dequantised inputs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import onnx
+from onnx import helper
+
+_STANDARD = ("", "ai.onnx")
+_MICROSOFT = "com.microsoft"
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """An omitted input has the empty name."""
+
+    kind: str
+    source: str
+    """What the file calls it."""
+    name: str
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    opset: int
+    attributes: dict[str, onnx.AttributeProto] = field(default_factory=dict)
+    result: tuple[str, ...] | None = None
+    """For a QOperator, the scale and zero point of its output; neither, if that is a plain sum."""
+
+    def get(self, attribute: str, default: Any = None) -> Any:
+        if attribute not in self.attributes:
+            return default
+        value = helper.get_attribute_value(self.attributes[attribute])
+        return value.decode(errors="replace") if isinstance(value, bytes) else value
+
+    def input(self, index: int) -> str:
+        return self.inputs[index] if index < len(self.inputs) else ""
+
+    @property
+    def proto(self) -> onnx.NodeProto:
+        node = helper.make_node(self.kind, self.inputs, self.outputs)
+        node.attribute.extend(self.attributes.values())
+        return node
+
+
+@dataclass(frozen=True)
+class _Form:
+    """Where a QOperator has its inputs. An operand is (integers, scale, zero point)."""
+
+    kind: str
+    operands: Sequence[tuple[int, int | None, int]]
+    result: tuple[int, ...]
+    bias: int | None = None
+
+
+_ONE = [(0, 1, 2)]
+_TWO = [(0, 1, 2), (3, 4, 5)]
+_UNSCALED = [(0, None, 2), (1, None, 3)]
+
+QOPERATORS = {
+    "ConvInteger": _Form("Conv", _UNSCALED, ()),
+    "MatMulInteger": _Form("MatMul", _UNSCALED, ()),
+    "QGemm": _Form("Gemm", _TWO, (7, 8), bias=6),
+    "QLinearAdd": _Form("Add", _TWO, (6, 7)),
+    "QLinearAveragePool": _Form("AveragePool", _ONE, (3, 4)),
+    "QLinearConcat": _Form("Concat", (), (0, 1)),
+    "QLinearConv": _Form("Conv", _TWO, (6, 7), bias=8),
+    "QLinearGlobalAveragePool": _Form("GlobalAveragePool", _ONE, (3, 4)),
+    "QLinearLeakyRelu": _Form("LeakyRelu", _ONE, (3, 4)),
+    "QLinearMatMul": _Form("MatMul", _TWO, (6, 7)),
+    "QLinearMul": _Form("Mul", _TWO, (6, 7)),
+    "QLinearSigmoid": _Form("Sigmoid", _ONE, (3, 4)),
+    "QLinearSoftmax": _Form("Softmax", _ONE, (3, 4)),
+}
+
+
+def nodes_of(model: onnx.ModelProto) -> Iterator[Node]:
+    opset = max(
+        (each.version for each in model.opset_import if each.domain in _STANDARD), default=1
+    )
+    for proto in model.graph.node:
+        known = proto.domain in (*_STANDARD, _MICROSOFT)
+        kind = proto.op_type if known else f"{proto.domain}.{proto.op_type}"
+        node = Node(
+            kind,
+            kind,
+            proto.name or proto.output[0],
+            tuple(proto.input),
+            tuple(proto.output),
+            opset,
+            {attribute.name: attribute for attribute in proto.attribute},
+        )
+        if kind in QOPERATORS and not node.get("channels_last"):
+            yield from _expanded(node, QOPERATORS[kind])
+        else:
+            yield node
+
+
+def _expanded(node: Node, form: _Form) -> Iterator[Node]:
+    operands = form.operands or [(i, i + 1, i + 2) for i in range(2, len(node.inputs), 3)]
+    channel_axis = 0 if form.kind == "Conv" or node.get("transB") else -1
+    axis = {"axis": helper.make_attribute("axis", channel_axis)}
+    inputs = []
+    for operand in operands:
+        names = tuple("" if index is None else node.input(index) for index in operand)
+        inputs.append(f"{node.outputs[0]}\0{operand[0]}")
+        yield replace(
+            node, kind="DequantizeLinear", inputs=names, outputs=(inputs[-1],), attributes=axis
+        )
+    if form.bias is not None and node.input(form.bias):
+        inputs.append(node.input(form.bias))
+    result = tuple(map(node.input, form.result))
+    yield replace(
+        node,
+        kind=form.kind,
+        inputs=tuple(inputs),
+        opset=node.get("opset", node.opset),
+        attributes={
+            k: v for k, v in node.attributes.items() if k not in ("opset", "channels_last")
+        },
+        result=None if result[:1] == ("",) else result,
+    )
