@@ -11,7 +11,7 @@ from enum import IntEnum
 
 from dovela.boveda.format import Format
 from dovela.config import BURST_BEATS, PARAMETER_ENTRIES, POINTER_ENTRIES, Config
-from dovela.encoding import Record, choice, flag, nested, signed, unsigned
+from dovela.encoding import Record, choice, flag, nested, unsigned
 from dovela.nnu.isa import ActivationStep, LoadTarget, NnuJob
 from dovela.window import ADDRESS_BITS, COUNT_BITS, Points, Taps, Window
 

@@ -87,8 +87,9 @@ class GoldenChip:
         self._tiles: deque[Tiles] = deque()
         self._stream = b""
         program = memory[: max(length, beat)].tobytes()
-        for self._index, self._command in enumerate(_commands(program, self.config)):
-            match body := self._command.body:
+        for index, command in enumerate(_commands(program, self.config)):
+            self._index, self._command = index, command
+            match body := command.body:
                 case ArrayWeights():
                     block = self._unpacked(body.block, beat)
                     self._tiles.append(form_tiles(block, body.shape, beat))

@@ -1,16 +1,8 @@
 """The NNU's small memories, managed at compile time as caches of constants."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 
 from dovela.compiler.steps import Step, Use
-
-
-@dataclass(eq=False)
-class Slot:
-    use: Use
-    user: Step | None = None
-    """The last step that needed it."""
 
 
 class Cache:
@@ -18,17 +10,21 @@ class Cache:
 
     def __init__(self, name: str, size: int) -> None:
         self.name, self.size = name, size
-        self.slots: dict[Hashable, Slot] = {}
+        self.slots: dict[Hashable, Use] = {}
+        self._last_users: list[Step | None] = [None] * size
         self._next = 0
 
-    def admit(self, key: Hashable, size: int) -> set[Step]:
-        """Make a slot for `key`. Returns the last users of the slots that it replaces."""
+    def admit(self, key: Hashable, size: int) -> set[Step | None]:
+        """Make a slot for `key`. Returns the last steps that needed what lay there."""
         start = self._next if self._next + size <= self.size else 0
-        self._next = start + size
-        replaced = [
-            self.slots.pop(old)
-            for old, slot in list(self.slots.items())
-            if slot.use.start < self._next and start < slot.use.stop
-        ]
-        self.slots[key] = Slot(Use(self.name, self.size, start, self._next))
-        return {slot.user for slot in replaced if slot.user}
+        self._next = stop = start + size
+        self.slots = {k: s for k, s in self.slots.items() if s.stop <= start or stop <= s.start}
+        self.slots[key] = Use(self.name, self.size, start, stop)
+        return set(self._last_users[start:stop])
+
+    def use(self, key: Hashable, user: Step) -> int:
+        """Note that `user` reads the slot of `key`, and return its start."""
+        slot = self.slots[key]
+        self._last_users[slot.start : slot.stop] = [user] * (slot.stop - slot.start)
+        user.reads.append(slot)
+        return slot.start

@@ -8,7 +8,7 @@ from typing import Any
 
 from dovela.boveda import RAW
 from dovela.commands import ArrayJob, Block, Chain, Route, Span, Transfer
-from dovela.compiler.caches import Cache, Slot
+from dovela.compiler.caches import Cache
 from dovela.compiler.constants import Constants
 from dovela.compiler.schedule import Band
 from dovela.compiler.steps import Step, Use
@@ -109,8 +109,8 @@ class _Emitter:
         if stage.parameters is not None:
             block = self.constants.parameters(work, piece)
             entries = block.groups // PARAMETER_PLANES
-            slot = self._load(step, self.parameters, LoadTarget.PARAMETERS, block, entries, 16)
-            placed["parameter_base"] = slot.use.start
+            base = self._load(step, self.parameters, LoadTarget.PARAMETERS, block, entries, 16)
+            placed["parameter_base"] = base
         if isinstance(stage, ArrayStage):
             self._array_job(step, work, piece, placed, task.reads[-1][0])
         else:
@@ -154,8 +154,8 @@ class _Emitter:
     def _run(self, step: Step, job: NnuJob, program: Program) -> None:
         block = self.constants.block(_encode(program))
         stride = INSTRUCTION_BYTES // self.config.beat_bytes
-        slot = self._load(step, self.programs, LoadTarget.PROGRAM, block, len(program), stride)
-        step.body = replace(job, start=slot.use.start, length=len(program))
+        start = self._load(step, self.programs, LoadTarget.PROGRAM, block, len(program), stride)
+        step.body = replace(job, start=start, length=len(program))
         step.clocks = control.cycles(Geometry.of(self.config), job, program)
 
     def _keep(self, user: Step, block: Block) -> int:
@@ -163,28 +163,25 @@ class _Emitter:
         if block not in self.weights.slots:
             rows, lanes = block.groups // 2, 2 * self.config.nnu_units
             self.weights.admit(block, rows)
-            base = self.weights.slots[block].use.start
+            base = self.weights.slots[block].start
             job = NnuJob(chunk_lanes=lanes, total_lanes=lanes, count=rows, weight_base=base)
             step = Step(job, user.layer, user.time, fetch=block)
             self._run(step, job, keep_weights())
             self.steps.append(step)
-        return self.weights.slots[block].use.start
+        return self.weights.slots[block].start
 
     def _load(
         self, user: Step, cache: Cache, target: LoadTarget, block: Block, size: int, stride: int
-    ) -> Slot:
-        """The slot of `block`, `size` long. If it is new, its load goes in as early as is useful."""
+    ) -> int:
+        """Where `block`, `size` long, lies. If it is new, its load goes in a little ahead."""
         key: Hashable = (target, block)
         if key not in cache.slots:
             old_users = cache.admit(key, size)
-            use = cache.slots[key].use
+            use = cache.slots[key]
             time = max(0, user.time - _AHEAD - block.groups)
             at = len(self.steps)
             while at and self.steps[at - 1].time > time and self.steps[at - 1] not in old_users:
                 at -= 1
             body = Transfer(Route.CONSTANTS, target, block, address=use.start * stride)
             self.steps.insert(at, Step(body, user.layer, time, writes=[use]))
-        slot = cache.slots[key]
-        slot.user = user
-        user.reads.append(slot.use)
-        return slot
+        return cache.use(key, user)

@@ -41,7 +41,7 @@ def depthwise(op: DepthwiseConvolution, lowering: Lowering) -> Iterator[Stage]:
     by_tap = np.tile(op.weights.data.reshape(taps, channels), fold).astype(weight.dtype)
     by_chunk = np.pad(by_tap, ((0, 0), (0, -lanes % width))).reshape(taps, -1, width).swapaxes(0, 1)
     step, parameters = rescaling(op)
-    data = programs.Operand(op.input.dtype, op.input.zero_point)
+    source = programs.Operand(op.input.dtype, op.input.zero_point)
     for image in range(op.input.shape[0]):
         yield VectorStage(
             layer=op.name,
@@ -52,7 +52,7 @@ def depthwise(op: DepthwiseConvolution, lowering: Lowering) -> Iterator[Stage]:
             kernel=Kernel(rows, slide.dilation[0], columns, slide.dilation[1] * slide.pixel),
             lanes=lanes,
             parameters=np.tile(parameters, (fold, 1)),
-            program=programs.depthwise(taps, data, weight, step),
+            program=programs.depthwise(taps, source, weight, step),
             chunk_lanes=width,
             wide=wide,
             pad=op.input.zero_point,
