@@ -95,10 +95,12 @@ module block_memory
   end
 
   for (genvar m = 0; m < 2; m++) begin : g_memory
+    wire [Readers-1:0] here = m == 1 ? burst_unified : ~burst_unified;
+
     burst_arbiter #(
         .Clients(Readers)
     ) u_arbiter (
-        .valid_i (burst_valid & (m == 1 ? burst_unified : ~burst_unified)),
+        .valid_i (burst_valid & here),
         .ready_o (granted[m]),
         .burst_i (bursts),
         .ready_i (memory_ready[m]),

@@ -90,7 +90,7 @@ module dma_engine
           transfer_q <= transfer_i;
           offset_q <= transfer_i.block.span.start;
           beats_q <= transfer_i.block.span.beats;
-          state_q <= transfer_i.chain == ChainNone ? Launch : FindStart;
+          state_q <= state_e'(transfer_i.chain == ChainNone ? Launch : FindStart);
         end
       end else if (state_q == FindStart) begin
         state_q <= FindEnd;

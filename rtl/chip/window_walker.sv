@@ -23,6 +23,7 @@ module window_walker
 
   for (genvar is_row = 0; is_row < 2; is_row++) begin : g_axis
     logic [Levels*OffsetBits-1:0] stride;
+    wire [OffsetBits-1:0] origin = is_row == 1 ? window_i.top : window_i.left;
 
     for (genvar l = 0; l < Levels; l++) begin : g_level
       assign stride[l*OffsetBits+:OffsetBits] =
@@ -37,7 +38,7 @@ module window_walker
         .start_i,
         .step_i,
         .advance_i,
-        .origin_i(is_row == 1 ? window_i.top : window_i.left),
+        .origin_i(origin),
         .stride_i(stride),
         .offset_o(offset[is_row])
     );
