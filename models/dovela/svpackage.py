@@ -16,7 +16,7 @@ from dovela.encoding import Field, Record, enum_bits
 from dovela.registers.export import BLOCK, block_text
 
 # Modules whose records, enums and upper-case integer constants the RTL shares.
-SHARED_MODULES = ("config", "window", "nnu.isa", "commands")
+SHARED_MODULES = ("config", "window", "nnu.isa", "commands", "boveda.format")
 
 
 def _snake(name: str) -> str:

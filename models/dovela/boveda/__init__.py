@@ -1,0 +1,21 @@
+"""Boveda packing (JP 7706173 B2): the chip's packed blocks here, the patent's own in `hileras`."""
+
+from dovela.boveda.choice import activation_format, best_format
+from dovela.boveda.format import RAW, Format, ValueCode
+from dovela.boveda.sizes import Footprint
+from dovela.boveda.stream import footprint, pack, unpack, worst_case_bytes
+from dovela.boveda.words import CorruptStream
+
+__all__ = [
+    "RAW",
+    "CorruptStream",
+    "Footprint",
+    "Format",
+    "ValueCode",
+    "activation_format",
+    "best_format",
+    "footprint",
+    "pack",
+    "unpack",
+    "worst_case_bytes",
+]
