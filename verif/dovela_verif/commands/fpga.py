@@ -1,0 +1,39 @@
+"""Place and route on an ECP5-85F with nextpnr, and fail under 75 MHz."""
+
+import argparse
+
+from dovela_verif.synth.design import add_design, work_folder
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_design(parser, "small")
+    parser.add_argument("--speed", type=int, choices=(6, 7, 8), default=6, help="the part's grade")
+    parser.add_argument("--seed", type=int, default=1, help="the placer's (default: 1)")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    from dovela.config import load_config
+    from dovela_verif.sim.sources import gather
+    from dovela_verif.synth.ecp5 import TARGET_MHZ, place_and_route
+    from dovela_verif.synth.yosys import ToolFailure
+
+    config, top, parameters = load_config(arguments.config), arguments.top, arguments.parameters
+    hdl = gather(top, config, rtl=arguments.rtl)
+    with work_folder(arguments.build, "fpga", top, config.name) as folder:
+        print(f"{top}, configuration {config.name}, in {folder}", flush=True)
+        try:
+            placed = place_and_route(
+                hdl, top, dict(parameters), folder, arguments.speed, arguments.seed
+            )
+        except ToolFailure as failure:
+            print(f"FAILED: {failure}")
+            return 1
+    for name, (used, available) in placed.used.items():
+        print(f"{name:12} {used:7,} of {available:,}")
+    print("\n  ".join(["The critical path:", *placed.path]))
+    met = placed.mhz >= TARGET_MHZ
+    print(
+        f"{'PASSED' if met else 'FAILED'}: {placed.mhz:.1f} MHz on an LFE5U-85F-{arguments.speed}; "
+        f"the target is {TARGET_MHZ}."
+    )
+    return 0 if met else 1

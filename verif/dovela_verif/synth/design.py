@@ -1,0 +1,39 @@
+"""The options that say what to synthesise, which `synth` and `fpga` share."""
+
+import argparse
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from dovela_verif.paths import RTL
+
+CHIP = "dovela"
+
+
+def add_design(parser: argparse.ArgumentParser, config: str) -> None:
+    """Add --config, --top, -G, --rtl and --build."""
+    add = parser.add_argument
+    add("--config", default=config, help=f"a name or a .toml file (default: {config})")
+    add("--top", default=CHIP, help="one module, in place of the whole chip")
+    add("-G", type=_parameter, action="append", default=[], metavar="NAME=VALUE", dest="parameters")
+    add("--rtl", type=Path, default=RTL, help="a copy of rtl/ to use instead")
+    add("--build", type=Path, default=Path("build"), help="default: build")
+
+
+@contextmanager
+def work_folder(build: Path, tool: str, top: str, config: str) -> Iterator[Path]:
+    """The folder for one design's scripts and logs, held against another run of the same."""
+    folder = build.resolve() / tool / f"{top}-{config}"
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "lock"):
+        yield folder
+
+
+def _parameter(text: str) -> tuple[str, int]:
+    found = re.fullmatch(r"(\w+)=(\d+)", text)
+    if not found:
+        raise argparse.ArgumentTypeError(f"'{text}' is not of the form NAME=VALUE, such as Rows=4")
+    return found[1], int(found[2])
