@@ -1,0 +1,80 @@
+"""Networks of shapes that the public benchmarks lack, to show that the chip's speed is general."""
+
+from collections.abc import Callable
+from functools import partial
+
+from dovela.authoring.network import Network
+from dovela.graph import Pair, Shape, Tensor
+
+_Body = Callable[[Network, Tensor], Tensor]
+
+
+def _plain(channels: int, kernel: Pair, *strides: Pair, dilation: Pair = (1, 1)) -> _Body:
+    def body(net: Network, x: Tensor) -> Tensor:
+        for stride in strides:
+            x = net.convolution(x, channels, kernel, stride, dilation=dilation, activation="RELU")
+        return x
+
+    return body
+
+
+def _separable(channels: int, kernel: Pair, *strides: Pair) -> _Body:
+    def body(net: Network, x: Tensor) -> Tensor:
+        for stride in strides:
+            x = net.convolution(x, x.shape[3], kernel, stride, depthwise=True, activation="RELU")
+            x = net.convolution(x, channels, activation="RELU")
+        return x
+
+    return body
+
+
+def _inverted_residuals(net: Network, x: Tensor) -> Tensor:
+    for _ in range(2):
+        y = net.convolution(x, 6 * x.shape[3], activation="RELU6")
+        y = net.convolution(y, y.shape[3], (5, 5), depthwise=True, activation="RELU6")
+        x = net.elementwise("ADD", x, net.convolution(y, x.shape[3]))
+    return x
+
+
+def _pooled(net: Network, x: Tensor) -> Tensor:
+    for channels in (16, 32, 64):
+        x = net.convolution(x, channels, (3, 3), activation="RELU")
+        x = net.pool("MAX_POOL_2D", x, (2, 2), (2, 2))
+    return net.fully_connected(net.reshape(x, (1, x.size)), 10)
+
+
+def _perceptron(net: Network, x: Tensor) -> Tensor:
+    for width in (300, 100, 10):
+        x = net.fully_connected(x, width, "RELU")
+    return x
+
+
+def _grouped(net: Network, x: Tensor) -> Tensor:
+    return net.convolution(net.convolution(x, 64, (3, 3), groups=4), 64, (3, 3), groups=8)
+
+
+def _build(shape: Shape, body: _Body) -> bytes:
+    net = Network(seed=1)
+    return net.model(body(net, net.input(shape)))
+
+
+_ONE, _TWO = (1, 1), (2, 2)
+
+SHAPED_NETWORKS: dict[str, Callable[[], bytes]] = {
+    name: partial(_build, shape, body)
+    for name, (shape, body) in {
+        "line_9": ((1, 1, 1000, 6), _plain(32, (1, 9), _ONE, (1, 2), _ONE)),
+        "line_separable": ((1, 1, 500, 40), _separable(40, (1, 13), _ONE, _ONE)),
+        "kernel_5x5": ((1, 28, 28, 1), _plain(32, (5, 5), _ONE, _TWO)),
+        "kernel_7x7": ((1, 64, 64, 3), _plain(32, (7, 7), _TWO, _TWO)),
+        "channels_24": ((1, 30, 30, 24), _plain(24, (3, 3), _ONE, _ONE)),
+        "channels_40": ((1, 20, 20, 40), _plain(40, (3, 3), _ONE, _TWO)),
+        "separable_24": ((1, 40, 40, 24), _separable(24, (3, 3), _ONE, _ONE)),
+        "separable_stride_2": ((1, 64, 64, 16), _separable(40, (3, 3), _TWO, _TWO)),
+        "inverted_5x5": ((1, 14, 14, 40), _inverted_residuals),
+        "dilated": ((1, 24, 24, 32), _plain(32, (3, 3), _ONE, dilation=(2, 2))),
+        "grouped": ((1, 16, 16, 64), _grouped),
+        "pooled": ((1, 48, 48, 3), _pooled),
+        "perceptron": ((1, 784), _perceptron),
+    }.items()
+}
