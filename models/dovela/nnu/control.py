@@ -64,10 +64,12 @@ def cycles(geometry: Geometry, job: NnuJob, program: Program) -> int:
     """Clocks that a job adds to a run of jobs, if the row buffer and the stream never wait.
 
     Its last result is written `WRITE_LATENCY` clocks later, which the next job hides unless it
-    has a fence.
+    has a fence. The job before is taken to be like this one.
     """
     order = unroll(program, job.passes)
-    total = JOB_GAP + (WRITE_LATENCY - JOB_GAP) * (job.fence and not job.serial)
+    total = JOB_GAP
+    if job.fence and not job.serial:
+        total = WRITE_LATENCY + geometry.slices(job.chunk_lanes) - 1
     for lanes, chunks in zip(
         *np.unique(chunk_lanes(geometry, job), return_counts=True), strict=True
     ):

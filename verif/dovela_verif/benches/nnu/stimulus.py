@@ -1,0 +1,223 @@
+"""Constrained-random steps, programs and jobs: any whose result is defined."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from dovela.config import NNU_WEIGHT_ROWS, PARAMETER_ENTRIES
+from dovela.nnu import control, images, isa
+from dovela.nnu.isa import (
+    ActivationStep,
+    DataSource,
+    Destination,
+    LoadTarget,
+    NnuInstruction,
+    NnuJob,
+    NnuOp,
+    Rounding,
+    StepFinish,
+    StepRoute,
+    TempRole,
+    WeightSource,
+    WordSize,
+)
+from dovela.nnu.programs import output_step, route
+from dovela.window import ADDRESS_BITS, Points, Tap, Taps, Window
+from dovela_verif.benches.nnu.sequence import NnuSequence, Work
+
+_T = TypeVar("_T")
+
+
+class RandomSequence(NnuSequence):
+    """Jobs write one quarter of the data memory, from `target` on, and read the other three."""
+
+    target = 0
+
+    def between(self, low: int, high: int) -> int:
+        return int(self.rng.integers(low, high, endpoint=True))
+
+    def pick(self, options: Sequence[_T]) -> _T:
+        return options[self.between(0, len(options) - 1)]
+
+    def chance(self, probability: float = 0.5) -> bool:
+        return bool(self.rng.random() < probability)
+
+    def any_size(self, bits: int) -> int:
+        """A signed number of at most `bits` bits, as likely short as long."""
+        return self.between(-(1 << bits - 1), (1 << bits - 1) - 1) >> self.between(0, bits)
+
+    async def scramble(self) -> None:
+        """Fill every memory with noise."""
+        lanes = self.geometry.lanes
+        count = PARAMETER_ENTRIES * lanes
+        bias = self.noise(np.int64, count) >> self.rng.integers(16, 64, count)
+        cut = self.rng.choice([0, 0, 16, 24], count)
+        shift = np.minimum(32 - cut + self.rng.integers(0, 36, count), 63)
+        image = images.parameter_image(lanes, bias, self.noise(np.uint32, count) >> cut, shift)
+        await self.load(LoadTarget.PARAMETERS, 0, image)
+        await self.load(LoadTarget.WORD_TABLE, 0, self.rng.bytes(isa.TABLE_BYTES * lanes))
+        await self.fill(0, self.noise(np.uint8, self.env.size))
+        await self.keep(self.noise(np.uint8, self.geometry.row_bytes, NNU_WEIGHT_ROWS), False)
+
+    def step(self, **fixed: Any) -> ActivationStep:
+        multiplier = self.pick(
+            [1, self.any_size(17), self.any_size(32), self.between(0, 2**32 - 1)]
+        )
+        shift = min(63, max(0, multiplier.bit_length() + self.between(-6, 12)))
+        low, high = sorted(self.between(-(1 << 16), (1 << 16) - 1) for _ in range(2))
+        step = ActivationStep(
+            per_channel=self.chance(0.25),
+            bias=self.any_size(32) * self.chance(),
+            multiplier=multiplier,
+            shift=shift if self.chance(0.9) else self.between(0, 63),
+            rounding=self.pick(list(Rounding)),
+            first_shift=self.pick([31, self.between(0, 31)]),
+            zero_point=self.any_size(32) * self.chance(),
+            clamp=self.chance(0.2),
+            low=low,
+            high=high,
+            lookup=self.chance(0.1),
+            size=self.pick(list(WordSize)),
+        )
+        return replace(step, **fixed)
+
+    def instruction(self, wide: bool, **fixed: Any) -> NnuInstruction:
+        """An instruction with no step."""
+        fields = {
+            "op": self.pick([*NnuOp, NnuOp.MAC]),
+            "data": self.pick(list(DataSource)),
+            "size": self.pick(list(WordSize)) if wide else WordSize.BYTE,
+            "broadcast": self.chance(0.2),
+            "data_unsigned": self.chance(),
+            "weight": self.pick(list(WeightSource)[:3]),
+            "weight_unsigned": self.chance(),
+            "repeats": self.pick([0, 1, 1, 1, 2, self.between(2, 9)]),
+            "scaled": self.chance(0.2),
+        } | fixed
+        for operand in ("data", "weight"):
+            zero = self.between(0, 255) - 128 * (not fields[f"{operand}_unsigned"])
+            fields.setdefault(f"{operand}_zero", zero * self.chance())
+        return NnuInstruction(**fields)
+
+    def opening(self, wide: bool, temp: int) -> NnuInstruction:
+        """An instruction that defines every register, and one temporary."""
+        return self.instruction(
+            wide,
+            op=self.pick(list(NnuOp)[1:]),
+            data=self.pick([DataSource.A, DataSource.B]),
+            weight=self.pick([WeightSource.MEMORY, WeightSource.STREAM]),
+            route=route(temp),
+            step=self.step(),
+        )
+
+    def program(self, wide: bool, keeps: bool) -> list[NnuInstruction]:
+        """`keeps` allows writes to the weight memory."""
+        temps = [self.between(0, isa.TEMPORARIES - 1)]
+        program, straight = [self.opening(wide, temps[0])], 1
+        places = [Destination.NONE, Destination.TEMP, Destination.TEMP, Destination.DATA]
+        for _ in range(self.between(0, 5)):
+            to = self.pick(places + [Destination.WEIGHTS] * keeps)
+            finish = self.pick([*StepFinish, StepFinish.NONE]) if to == Destination.TEMP else 0
+            where = StepRoute(
+                to,
+                self.between(0, isa.TEMPORARIES - 1),
+                self.chance(),
+                self.pick(temps),
+                self.pick(list(TempRole)),
+                self.pick(temps),
+                StepFinish(finish),
+            )
+            temps += [where.result] * (to == Destination.TEMP)
+            straight += 1
+            loop = self.between(1, straight) * self.chance(0.2)
+            straight *= not loop
+            step = self.step(lookup=False) if finish else self.step()
+            each = self.instruction(wide, route=where, step=step, loop=loop)
+            copies = keeps and self.chance(0.2)
+            program.append(replace(each, weight=WeightSource.COPY) if copies else each)
+        if self.chance(0.8):
+            shown = route(None, temps[-1], TempRole.BIAS, self.pick(temps))
+            program.append(NnuInstruction(route=shown, step=output_step(np.int32)))
+        return program
+
+    def _window(self, start: int, pitch: int, rows: int, **fields: int) -> Window:
+        """`rows` rows from `start` on, kept as a ring, behind any alias of their address."""
+        size, turn = self.env.size, self.between(0, rows - 1)
+        alias = self.between(0, (1 << ADDRESS_BITS) // size - 1) * size
+        return Window(
+            base=(start + turn * pitch) % size + alias,
+            bottom=rows * pitch,
+            wrap=(rows - turn) * pitch,
+            ring=rows * pitch,
+            top=-pitch * self.chance(0.2),
+            y_stride=pitch,
+            **fields,
+        )
+
+    def _source(self) -> Window:
+        row, quarter = self.geometry.row_bytes, self.env.size // 4
+        pitch = self.between(4 * row, 16 * row)
+        return self._window(
+            self.target + quarter + self.between(0, quarter),
+            pitch,
+            self.between(1, 8),
+            left=self.pick([0, self.between(-row, row), self.between(-5 * row, pitch)]),
+            width=self.pick([pitch, pitch, self.between(1, pitch)]),
+            c_stride=self.between(-1, 2 * row),
+            x_stride=self.between(-row // 2, row),
+        )
+
+    def job(self, wide: bool, **fixed: Any) -> NnuJob:
+        width, row = self.geometry.width(wide), self.geometry.row_bytes
+        points = Points(self.between(1, 2), self.between(1, 2), self.between(1, 3))
+        lanes = self.pick([width, self.between(1, width)])
+        pixel = 4 * lanes * points.chunks
+        a, pitch = self._source(), pixel * points.columns
+        out = self._window(
+            self.target + self.between(0, row),
+            pitch,
+            points.rows,
+            left=-self.between(0, pixel) * self.chance(0.2),
+            width=pitch - self.between(0, pixel) * self.chance(0.2),
+            c_stride=4 * lanes,
+            x_stride=pixel,
+        )
+        tap_y = Tap(self.between(1, 3), a.y_stride * self.between(-1, 2))
+        job = NnuJob(
+            a,
+            self._source(),
+            out,
+            points,
+            Taps(tap_y, Tap(self.between(1, 3), self.between(-row, row))),
+            wide=wide,
+            fence=self.chance(0.1),
+            serial=self.chance(0.15),
+            pad=self.between(-(1 << 15), (1 << 15) - 1),
+            chunk_lanes=lanes,
+            total_lanes=lanes * points.chunks - self.between(0, lanes) * self.chance(),
+            count=self.between(1, 5),
+            passes=self.between(1, 3),
+        )
+        bits = dict.fromkeys(("data_point", "weight_point", "output_point"), 4) | dict.fromkeys(
+            ("weight_base", "weight_stride", "parameter_base", "parameter_stride"), 7
+        )
+        noise: dict[str, Any] = {name: self.between(0, (1 << n) - 1) for name, n in bits.items()}
+        return replace(job, **noise | fixed)
+
+    def work(self, job: NnuJob, program: Sequence[NnuInstruction]) -> Work:
+        beats = control.stream_beats(self.geometry, job, tuple(program))
+        return Work(job, tuple(program), self.rng.bytes(beats * self.geometry.units))
+
+    def random_work(self) -> Work:
+        job = self.job(self.chance())
+        # Points that run together may not write the weights that they share.
+        return self.work(job, self.program(job.wide, keeps=job.serial))
+
+    async def run_all(self, works: Sequence[Work]) -> None:
+        """Run jobs in back-to-back batches, as many as the program memory holds."""
+        count = isa.PROGRAM_DEPTH // max(len(work.program) for work in works)
+        for first in range(0, len(works), count):
+            start = self.between(0, isa.PROGRAM_DEPTH - 1)
+            await self.issue(await self.place(works[first : first + count], start))
