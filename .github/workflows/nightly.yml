@@ -40,7 +40,9 @@ jobs:
         if: ${{ !cancelled() }}
         with:
           name: sign-off
-          path: build/**/*.json
+          path: |
+            build/formal.json
+            build/mutation.json
 
   install:
     runs-on: ubuntu-24.04

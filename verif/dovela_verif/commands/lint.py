@@ -1,4 +1,4 @@
-"""Check all RTL with Verilator's -Wall, in each configuration."""
+"""Check all RTL with Verilator's -Wall and with Icarus, in each configuration."""
 
 import argparse
 
@@ -15,5 +15,5 @@ def main(arguments: argparse.Namespace) -> int:
     from dovela_verif.sim.lint import lint_all
 
     problems = lint_all([arguments.config] if arguments.config else list(CONFIGS), arguments.jobs)
-    print("\n".join(problems) or "Verilator has no warnings.")
+    print("\n".join(problems) or "The RTL has no warnings.")
     return 1 if problems else 0

@@ -22,9 +22,10 @@ from dovela_verif.sim.simulators import COCOTB_LIBRARIES, PROGRAM, Recipe
 UNUSED_SECONDS = 7 * 24 * 3600
 """A build that nothing has used for this long is deleted."""
 
-# Icarus only warns of a parameter that does not exist, and would test the default instead.
-_ERROR = re.compile(r"^.*(?:%Error|\berror\b|\bsorry:|parameter \S+ not found).*$", re.MULTILINE)
-_UNKNOWN_PARAMETER = re.compile(r"parameter \S+ not found")
+FATAL_WARNING = re.compile(r"parameter \S+ not found|implicit definition of wire")
+"""Icarus only warns, then takes the parameter's default, or a floating wire for a constant."""
+
+_ERROR = re.compile(rf"^.*(?:%Error|\berror\b|\bsorry:|{FATAL_WARNING.pattern}).*$", re.MULTILINE)
 
 
 class BuildError(Exception):
@@ -81,7 +82,7 @@ def _make(recipe: Recipe, program: Path) -> None:
                 errors="replace",
                 check=False,
             )
-            if done.returncode or _UNKNOWN_PARAMETER.search(done.stdout):
+            if done.returncode or FATAL_WARNING.search(done.stdout):
                 raise BuildError(done.stdout)
         shutil.move(folder / PROGRAM, program)
 

@@ -1,4 +1,4 @@
-"""Verilator's lint, on each module that no other instantiates."""
+"""Verilator's lint and Icarus's elaboration, on each module that no other instantiates."""
 
 import subprocess
 import tempfile
@@ -8,11 +8,12 @@ from pathlib import Path
 from dovela_verif import toolchain
 from dovela_verif.paths import RTL
 from dovela_verif.sim import sources
+from dovela_verif.sim.build import FATAL_WARNING
 from dovela_verif.sim.sources import Sources
 
 
 def lint_all(configs: list[str], jobs: int, rtl: Path = RTL) -> list[str]:
-    """Verilator's complaints, for each top and configuration that has any."""
+    """The complaints, for each top and configuration that has any."""
     modules = [path.stem for path in sorted(rtl.glob("*/*.sv")) if not path.stem.endswith("_pkg")]
     below = {
         Path(name).stem
@@ -32,15 +33,20 @@ def lint_all(configs: list[str], jobs: int, rtl: Path = RTL) -> list[str]:
 
 
 def _lint(top: str, config: str, hdl: Sources) -> str:
-    command = [str(toolchain.tool("verilator")), "--lint-only", "-Wall", "--assert", "--quiet"]
     with tempfile.TemporaryDirectory() as folder:
         sources.write(hdl, Path(folder))
-        done = subprocess.run(
-            [*command, "--top-module", top, *sources.arguments(hdl)],
-            cwd=folder,
-            env=toolchain.environment(),
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-    return f"{top}, in configuration {config}:\n{done.stderr}" if done.returncode else ""
+        for tool, *options in (
+            ("verilator", "--lint-only", "-Wall", "--assert", "--quiet", "--top-module", top),
+            ("iverilog", "-g2012", "-Wimplicit", "-t", "null", "-s", top),
+        ):
+            done = subprocess.run(
+                [toolchain.tool(tool), *options, *sources.arguments(hdl)],
+                cwd=folder,
+                env=toolchain.environment(),
+                capture_output=True,
+                text=True,
+                check=False,
+            )
+            if done.returncode or FATAL_WARNING.search(done.stderr):
+                return f"{tool} on {top}, in configuration {config}:\n{done.stderr}"
+    return ""

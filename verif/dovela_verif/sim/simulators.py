@@ -107,7 +107,7 @@ class Icarus:
     def recipe(self, target: Target, hdl: Sources, waves: bool) -> Recipe:
         files = hdl | {"options.f": b"+timescale+1ns/1ps\n"}
         command = [str(toolchain.tool("iverilog")), "-g2012", "-f", "options.f", "-o", PROGRAM]
-        command += ["-s", target.top, *_defines(target)]
+        command += ["-Wimplicit", "-s", target.top, *_defines(target)]
         command += [f"-P{target.top}.{k}={int(v)}" for k, v in target.parameters.items()]
         dump = []
         if waves:

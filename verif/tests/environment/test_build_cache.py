@@ -33,6 +33,11 @@ def test_a_mistyped_parameter_fails_the_build(sim):
         build(replace(SKID, parameters={"Widht": 40}), sim)
 
 
+def test_an_implicit_wire_fails_the_build(plant):
+    with pytest.raises(BuildError, match="implicit definition of wire 'advance'"):
+        build(SKID, "icarus", rtl=plant("logic advance;", ""))
+
+
 def test_a_changed_include_takes_effect(plant, tmp_path):
     plant("module skid_buffer", '`include "flip.svh"\nmodule skid_buffer')
     rtl = plant("out_data_o <= in_data_i;", "out_data_o <= in_data_i ^ `FLIP;")

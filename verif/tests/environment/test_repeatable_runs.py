@@ -1,5 +1,6 @@
 """One seed gives one result, however and wherever its runs are run."""
 
+import json
 import os
 import signal
 import time
@@ -16,9 +17,16 @@ def essence(result):
     return result.transactions, result.functional, result.cycles
 
 
+def merged_coverage(folder):
+    return json.loads((folder / "build" / "report" / "report.json").read_text())["coverage"]
+
+
 def test_serial_parallel_and_lone_runs_agree_under_both_simulators(regress, simulate, tmp_path):
     serial = regress(*SUITE, "--jobs=1", results="serial")
+    merged = merged_coverage(tmp_path)
     parallel = regress(*SUITE, "--jobs=2", results="parallel")
+    assert merged_coverage(tmp_path) == merged
+    assert merged["toggle"]["hit"] > 0
     assert len(serial) == 4
     assert serial.keys() == parallel.keys()
     for run, result in serial.items():

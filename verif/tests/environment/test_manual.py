@@ -1,0 +1,78 @@
+"""The code and commands in the pages on regressions, sequences and benches work as printed."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from dovela_verif import benches
+from dovela_verif.paths import CHECKOUT, cache_folder
+from dovela_verif.regression.selection import Selection, select
+from dovela_verif.testplan import read_plan
+
+
+def blocks(page, language):
+    text = (CHECKOUT / "docs" / page).read_text()
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+@pytest.fixture
+def shell(tmp_path, clean_environment):
+    """Run a command in the checkout, with the home and build folders under tmp_path."""
+    variables = {"HOME": str(tmp_path), "DOVELA_CACHE": str(cache_folder()), "PYTHON": "true"}
+
+    def run(command):
+        command = command.strip()
+        command += "" if "ARGS=" in command else ' ARGS=""'
+        command = command.replace('ARGS="', f'JOBS=1 SEED=3 ARGS="--build {tmp_path}/build ')
+        done = subprocess.run(
+            ["bash", "-c", command],
+            cwd=CHECKOUT,
+            env=clean_environment | variables,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+def test_the_tutorials_sequence_passes_and_its_edit_closes_the_hole(shell, tmp_path):
+    (code,) = blocks("adding-a-sequence.md", "python")
+    regress, coverage = blocks("adding-a-sequence.md", "sh")
+    (edit,) = blocks("adding-a-sequence.md", "diff")
+    file = tmp_path / "sequences" / "small_numbers.py"
+    file.parent.mkdir()
+    file.write_text(code)
+
+    def holes():
+        assert "2 passed, 0 failed" in shell(regress)
+        return set(re.findall(r"\b(?:least|negative|zero|positive|most)\b", shell(coverage)))
+
+    assert holes() == {"least", "negative", "zero", "most"}
+    file.write_text(code.replace(*(line[1:] for line in edit.splitlines())))
+    assert holes() == set()
+
+
+def test_a_new_file_in_a_benchs_own_folder_is_found(sequence, tmp_path, monkeypatch):
+    copy = tmp_path / "benches" / "copied"
+    shutil.copytree(f"{benches.__path__[0]}/stream", copy)
+    shutil.move(sequence("pass") / "mine.py", copy / "sequences")
+    monkeypatch.setattr(benches, "__path__", [*benches.__path__, str(copy.parent)])
+    assert "mine" in {run.test for run in select(Selection(seed=1, bench="copied")).runs}
+
+
+def test_the_regression_example_runs(shell):
+    (command,) = blocks("regressions.md", "sh")
+    assert "9 passed, 0 failed" in shell(command)
+
+
+def test_the_bench_examples_work(tmp_path):
+    (code,) = blocks("adding-a-bench.md", "python")
+    exec(code, {})
+    (plan,) = blocks("adding-a-bench.md", "toml")
+    (tmp_path / "testplan.toml").write_text(plan)
+    (point,) = read_plan(tmp_path / "testplan.toml", ["back_to_back_tiles"])
+    assert point.requirements == ["W8"]
