@@ -1,0 +1,1 @@
+"""The whole chip, driven as a host drives it and checked against the golden chip."""

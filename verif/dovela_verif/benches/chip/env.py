@@ -1,0 +1,92 @@
+"""The chip's environment: a host, external memory, and what checks and counts each run."""
+
+from collections.abc import Callable
+
+from cocotb.triggers import First, Timer
+from pyuvm import uvm_analysis_port, uvm_subscriber
+
+from dovela.commands import Status
+from dovela.config import Config, load_config
+from dovela.registers import ABORT_BIT, CODE_BIT, EVENT_NAMES, START_BIT, Register
+from dovela_verif.benches.chip.coverage import ChipCoverage
+from dovela_verif.benches.chip.host import HostAgent
+from dovela_verif.benches.chip.memory import Memory
+from dovela_verif.benches.chip.recording import Recording
+from dovela_verif.benches.chip.scoreboard import ChipScoreboard
+from dovela_verif.benches.chip.transaction import Outcome, Request
+from dovela_verif.uvm import CheckFailure, Env
+from dovela_verif.uvm.context import PERIOD_NS
+
+_NAP_CYCLES = 50_000
+_SPARE_CYCLES = 20_000
+_STOP_CYCLES = 1_000
+
+
+class ChipEnv(Env):
+    """`start` and `finish` make one run, which then goes to everything connected to `ap`."""
+
+    linger_cycles = 1
+
+    def build_phase(self) -> None:
+        config = self.target.config or "small"
+        self.config = config if isinstance(config, Config) else load_config(config)
+        self.host: HostAgent = HostAgent.create("host", self)
+        self.memory: Memory = Memory.create("memory", self)
+        self.scoreboard: ChipScoreboard = ChipScoreboard.create("chip", self)
+        self.coverage = ChipCoverage(self, self.config)
+        self.ap = uvm_analysis_port("ap", self)
+        self.on_nap: Callable[[int], None] = lambda cycles: None
+        """Called now and then during a long run, with its cycles so far."""
+
+    def connect_phase(self) -> None:
+        for name, port, write in (
+            ("checks", self.ap, self.scoreboard.write),
+            ("runs", self.ap, self.coverage.sample_run),
+            ("accesses", self.host.driver.ap, self.coverage.sample_access),
+        ):
+            port.connect(uvm_subscriber.uvm_AnalysisImp(name, self, write))
+
+    async def start(self, request: Request) -> None:
+        """Prepare memory and registers as a driver would, and write start."""
+        window_base, window_size = request.window
+        self.dut.window_base_i.value, self.dut.window_size_i.value = window_base, window_size
+        await self.host.write(Register.IMAGE, request.base)
+        await self.host.write(Register.WINDOW_BASE, window_base)
+        await self.host.write(Register.WINDOW_SIZE, window_size)
+        await self.memory.load(request.memory, request.base, request.bus)
+        await self.host.write(Register.CONTROL, 1 << START_BIT)
+
+    async def abort(self) -> None:
+        await self.host.write(Register.CONTROL, 1 << ABORT_BIT)
+
+    async def finish(self, request: Request, patience: int | None = None) -> Outcome:
+        """Sleep until the interrupt, or abort after `patience` cycles, and publish the run."""
+        if patience is None:
+            predicted = request.image.predicted_cycles if request.image else 0
+            patience = int((4 * predicted + _SPARE_CYCLES) * request.bus.slowdown)
+        hung = not await self._interrupt(patience)
+        if hung:
+            await self.abort()
+            if not await self._interrupt(int(_STOP_CYCLES * request.bus.slowdown)):
+                raise CheckFailure("the chip hung, and an abort did not stop it")
+        state = await self.host.read(Register.STATUS)
+        self.scoreboard.compare(0, state % (1 << CODE_BIT), "busy after the interrupt")
+        cycles = await self.host.read(Register.CYCLES)
+        counters = {
+            name: await self.host.read(Register.EVENTS + 4 * index)
+            for index, name in enumerate(EVENT_NAMES)
+        }
+        memory = await self.memory.dump()
+        recording = Recording(self.config, request.base)
+        measurement = recording.measurement(request.opcodes, cycles, counters)
+        outcome = Outcome(request, Status(state >> CODE_BIT), hung, memory, measurement, recording)
+        self.ap.write(outcome)
+        return outcome
+
+    async def _interrupt(self, cycles: int) -> bool:
+        irq, start = self.dut.irq_o, self.cycle
+        await self.cycles(1)
+        while irq.value != 1 and (left := start + cycles - self.cycle) > 0:
+            await First(irq.rising_edge, Timer(min(left, _NAP_CYCLES) * PERIOD_NS, "ns"))
+            self.on_nap(self.cycle - start)
+        return bool(irq.value == 1)

@@ -1,0 +1,92 @@
+// Writes down, for recording.py, every byte that the chip stores, every burst, and each command's
+// start and end. It watches the core's own ports to its memories, from inside chip_harness.
+module chip_recorder
+  import dovela_pkg::*;
+#(
+    localparam int BeatBits = 8 * ChipBeatBytes
+) (
+    input logic                     clk_i,
+    input logic                     rst_ni,
+    input logic                     load_i,
+    input logic                     dump_i,
+    input logic                     host_address_i,
+    input logic                     host_data_i,
+    input logic                     irq_i,
+    input logic                     axi_arvalid,
+    input logic                     arready,
+    input logic [             31:0] axi_araddr,
+    input logic [              7:0] axi_arlen,
+    input logic                     axi_awvalid,
+    input logic                     awready,
+    input logic [             31:0] axi_awaddr,
+    input logic [              7:0] axi_awlen,
+    input logic                     axi_wvalid,
+    input logic                     wready,
+    input logic [     BeatBits-1:0] axi_wdata,
+    input logic [ChipBeatBytes-1:0] axi_wstrb
+);
+  // As recording.py's Kind.
+  localparam int ArrayRows = 0, NnuRows = 1, DmaRows = 2, Unified = 3, External = 4;
+  localparam int ReadBurst = 5, WriteBurst = 6, HostAddress = 7, HostData = 8, Interrupt = 9;
+
+  logic [ChipPortBytes-1:0] bytes;
+  logic [32*EventsBits-1:0] counts;
+  logic [4:0] starts;
+  logic irq_q;
+  int unsigned cycle = 0;
+  int stores = 0, commands = 0, writer;
+
+  task automatic note(input int kind, input logic [31:0] address, input logic [31:0] strobe,
+                      input logic [BeatBits-1:0] data);
+    $fwrite(stores, "%u", {data, strobe, address, cycle, kind});
+  endtask
+
+  task automatic note_rows;
+    bytes = {ChipPortBytes{1'b1}} << u_chip.u_core.u_rows.write_low_i &
+        ~({ChipPortBytes{1'b1}} << u_chip.u_core.u_rows.write_high_i);
+    writer = !u_chip.u_core.result_valid ? DmaRows : u_chip.u_core.u_nnu.write_is_sums ? ArrayRows : NnuRows;
+    for (int at = 0; at < ChipPortBytes; at += ChipBeatBytes) begin
+      if (bytes[at+:ChipBeatBytes] != '0) begin
+        note(writer, 32'(u_chip.u_core.u_rows.write_addr_i) + at, 32'(bytes[at+:ChipBeatBytes]),
+             u_chip.u_core.u_rows.write_data_i[8*at+:BeatBits]);
+      end
+    end
+  endtask
+
+  task automatic note_commands;
+    for (int e = 0; e < EventsBits; e++) counts[32*e+:32] = u_chip.counts[e];
+    $fwrite(commands, "%u", {counts, 32'(u_chip.u_core.done), 32'(starts), cycle});
+  endtask
+
+  always @(posedge clk_i) begin
+    if (stores != 0 && (load_i || dump_i)) begin
+      $fclose(stores);
+      $fclose(commands);
+      stores = 0;
+    end
+    if (rst_ni && load_i) begin
+      stores   = $fopen("stores.bin", "wb");
+      commands = $fopen("commands.bin", "wb");
+    end
+    if (stores != 0 && rst_ni) begin
+      if (u_chip.u_core.run) begin
+        if (u_chip.u_core.u_rows.write_valid_i) note_rows();
+        if (u_chip.u_core.u_memory.u_unified.write_strobe_i != '0) begin
+          note(Unified, 32'(u_chip.u_core.u_memory.u_unified.write_address_i) * ChipBeatBytes,
+               32'(u_chip.u_core.u_memory.u_unified.write_strobe_i),
+               u_chip.u_core.u_memory.u_unified.write_data_i);
+        end
+        starts = u_chip.u_core.body_valid & u_chip.u_core.body_ready;
+        if (starts != '0 || u_chip.u_core.done != '0) note_commands();
+      end
+      if (axi_arvalid && arready) note(ReadBurst, axi_araddr, 32'(axi_arlen) + 1, '0);
+      if (axi_awvalid && awready) note(WriteBurst, axi_awaddr, 32'(axi_awlen) + 1, '0);
+      if (axi_wvalid && wready) note(External, '0, 32'(axi_wstrb), axi_wdata);
+      if (host_address_i) note(HostAddress, '0, '0, '0);
+      if (host_data_i) note(HostData, '0, '0, '0);
+      if (irq_i && !irq_q) note(Interrupt, '0, '0, '0);
+    end
+    irq_q = irq_i;
+    cycle++;
+  end
+endmodule

@@ -1,0 +1,100 @@
+"""The host's agent: loads and stores on the AXI4-Lite port, through cocotb-bus."""
+
+from typing import Any
+
+from cocotb_bus.drivers.amba import AXI4LiteMaster, AXIProtocolError
+from pyuvm import (
+    uvm_agent,
+    uvm_analysis_port,
+    uvm_driver,
+    uvm_sequence,
+    uvm_sequence_item,
+    uvm_sequencer,
+)
+
+from dovela_verif.uvm import CheckFailure, context_of
+
+
+class HostItem(uvm_sequence_item):
+    """A load, or a store if it has data. The driver fills in what came back."""
+
+    def __init__(self, address: int, data: int | None = None, strobe: int = 0xF) -> None:
+        super().__init__("access")
+        self.address, self.is_write, self.data = address, data is not None, data or 0
+        self.strobe = strobe
+        self.refused = False
+
+
+class HostDriver(uvm_driver):
+    """Sends address and data in either order, and publishes each access once it is answered."""
+
+    def build_phase(self) -> None:
+        self.ap = uvm_analysis_port("ap", self)
+        context = context_of(self)
+        self._rng = context.rng("host")
+        self._master = AXI4LiteMaster(context.dut, "host", context.dut.clk_i)
+        for name in ("AWADDR", "WDATA", "WSTRB", "ARADDR"):
+            getattr(self._master.bus, name).value = 0
+
+    async def run_phase(self) -> None:
+        while True:
+            item = await self.seq_item_port.get_next_item()
+            try:
+                await self._drive(item)
+            except AXIProtocolError:
+                item.refused = True
+            self.ap.write(item)
+            self.seq_item_port.item_done()
+
+    async def _drive(self, item: HostItem) -> None:
+        if item.is_write:
+            delays = self._rng.integers(0, 3, 2).tolist()
+            await self._master.write(item.address, item.data, item.strobe, *delays)
+        else:
+            word: Any = await self._master.read(item.address)
+            item.data = int(word)
+
+
+class _OneAccess(uvm_sequence):
+    def __init__(self, item: HostItem) -> None:
+        super().__init__("one_access")
+        self.item = item
+
+    async def body(self) -> None:
+        await self.start_item(self.item)
+        await self.finish_item(self.item)
+
+
+class HostAgent(uvm_agent):
+    def build_phase(self) -> None:
+        self.sequencer = uvm_sequencer.create("sequencer", self)
+        self.driver: HostDriver = HostDriver.create("driver", self)
+
+    def connect_phase(self) -> None:
+        self.driver.seq_item_port.connect(self.sequencer.seq_item_export)
+
+    async def attempt(self, item: HostItem) -> HostItem:
+        """An access that the chip may refuse."""
+        await _OneAccess(item).start(self.sequencer)
+        return item
+
+    async def read(self, address: int) -> int:
+        return (await self._accepted(HostItem(address))).data
+
+    async def write(self, address: int, data: int, strobe: int = 0xF) -> None:
+        await self._accepted(HostItem(address, data, strobe))
+
+    async def read_bytes(self, address: int, size: int) -> bytes:
+        """Whole words, lowest byte first."""
+        words = [await self.read(address + at) for at in range(0, size, 4)]
+        return b"".join(word.to_bytes(4, "little") for word in words)[:size]
+
+    async def write_bytes(self, address: int, data: bytes) -> None:
+        for at in range(0, len(data), 4):
+            part = data[at : at + 4]
+            await self.write(address + at, int.from_bytes(part, "little"), (1 << len(part)) - 1)
+
+    async def _accepted(self, item: HostItem) -> HostItem:
+        if (await self.attempt(item)).refused:
+            raise CheckFailure(f"the chip refused the host's access to {item.address:#x}")
+        return item

@@ -1,0 +1,148 @@
+"""Every byte that the chip stores, against the golden chip, command by command."""
+
+from functools import partial
+from typing import NoReturn
+
+import numpy as np
+from pyuvm import uvm_component
+
+from dovela.chip import Effect, GoldenChip, Space
+from dovela.commands import ENGINES, ArrayJob, Fault, Opcode, Status
+from dovela.config import Config
+from dovela_verif.benches.chip.recording import Kind, Numbers, Stores
+from dovela_verif.benches.chip.transaction import Outcome, Request
+from dovela_verif.uvm import CheckFailure, Scoreboard
+
+_ROW_WRITERS = {Opcode.ARRAY: Kind.ARRAY_ROWS, Opcode.NNU: Kind.NNU_ROWS, Opcode.DMA: Kind.DMA_ROWS}
+_PACKED = {Space.UNIFIED: Kind.UNIFIED, Space.EXTERNAL: Kind.EXTERNAL}
+_NAMES = {Space.ROWS: "row buffer", Space.UNIFIED: "unified buffer", Space.EXTERNAL: "image"}
+
+
+class ChipScoreboard(Scoreboard):
+    """The golden chip keeps its memories from run to run, as the RTL does."""
+
+    def __init__(self, name: str, parent: uvm_component) -> None:
+        super().__init__(name, parent)
+        self._golden: dict[Config, GoldenChip] = {}
+
+    def write(self, outcome: Outcome) -> None:
+        request, recording = outcome.request, outcome.recording
+        if request.faults:
+            self.require(request.may_hang or not outcome.hung, "the chip hung on a fault")
+            expected = " or ".join(status.name for status in request.faults)
+            self.require(
+                outcome.status in request.faults,
+                f"the run ended with {outcome.status.name}, not {expected}",
+            )
+        else:
+            try:
+                self._check_stores(outcome)
+            except CheckFailure as failure:
+                if outcome.status == Status.OK:
+                    raise
+                raise CheckFailure(f"{_stop(outcome)}\n{failure}") from None
+            if outcome.status != Status.OK:
+                raise CheckFailure(_stop(outcome))
+            self._check_counters(outcome)
+        waits = [cycle - recording.start for cycle in recording.interrupts]
+        self.compare(waits, [outcome.measurement.cycles], "the cycle counter")
+
+    def _check_stores(self, outcome: Outcome) -> None:
+        request = outcome.request
+        kinds = (*_ROW_WRITERS.values(), *_PACKED.values())
+        stores = {kind: outcome.recording.stores(kind) for kind in kinds}
+        if request.config not in self._golden:
+            self._golden[request.config] = GoldenChip(request.config)
+        memory = request.memory.copy()
+        try:
+            self._golden[request.config].run(memory, partial(self._check_effect, outcome, stores))
+        except Fault as fault:
+            raise CheckFailure(f"the golden chip stopped with {fault}") from None
+        for kind, stream in stores.items():
+            self.require(not stream.left, f"{stream.left} more bytes than expected: {kind.name}")
+        self.compare(memory, outcome.memory, "external memory after the run, byte")
+
+    def _check_effect(self, outcome: Outcome, stores: dict[Kind, Stores], effect: Effect) -> None:
+        if not effect.values.size:
+            return
+        kind = _ROW_WRITERS[effect.opcode] if effect.space == Space.ROWS else _PACKED[effect.space]
+        addresses, values, cycles = stores[kind].take(effect.values.size)
+        expected = effect.addresses.ravel().astype(np.int64) << 8 | effect.values.ravel()
+        actual = addresses << 8 | values
+        # Within a command the order is free.
+        if not np.array_equal(expected, actual) and not np.array_equal(
+            np.sort(expected), np.sort(actual)
+        ):
+            _mismatch(outcome, effect, expected, actual, cycles)
+        measurement, first = outcome.measurement, outcome.recording.start
+        start, end = measurement.starts[effect.index], measurement.ends[effect.index]
+        self.require(
+            start <= cycles[0] - first and (cycles[-1] - first <= end or end < 0),
+            f"{outcome.request.describe(effect.index)} stored outside its own start and end",
+        )
+
+    def _check_counters(self, outcome: Outcome) -> None:
+        counters, recording = outcome.measurement.counters, outcome.recording
+        jobs = [c.body for c in outcome.request.commands if isinstance(c.body, ArrayJob)]
+        self.compare(sum(map(_vectors, jobs)), counters["array_busy"], "counter array_busy")
+        for name, kind in (("beat_read", Kind.READ_BURST), ("beat_written", Kind.WRITE_BURST)):
+            self.compare(int(recording.bursts(kind)[1].sum()), counters[name], f"counter {name}")
+        for engine in ENGINES:
+            own = [n for name, n in counters.items() if name.startswith(engine.name.lower())]
+            longest = max(own)
+            self.require(longest <= outcome.measurement.cycles, f"{engine.name} counts too much")
+            self.compare(engine in outcome.request.opcodes, longest > 0, f"{engine.name} counts")
+
+
+def _vectors(job: ArrayJob) -> int:
+    points = job.points.chunks * job.points.rows * job.points.columns
+    return points * job.taps.y.count * job.taps.x.count * job.tiles << job.wide
+
+
+def _stop(outcome: Outcome) -> str:
+    """Why the run ended early, and where each queue stood."""
+    request, measurement = outcome.request, outcome.measurement
+    lines = ["the chip hung" if outcome.hung else f"the chip stopped with {outcome.status.name}"]
+    opcodes = np.array(request.opcodes)
+    for opcode in sorted(set(request.opcodes)):
+        for index in np.flatnonzero((opcodes == opcode) & (measurement.ends < 0))[:1]:
+            start = measurement.starts[index]
+            state = f"started at cycle {start + outcome.recording.start} and never ended"
+            if start < 0:
+                state = f"never started; it waits for {request.commands[index].waits}"
+            lines.append(f"{request.describe(index)} {state}")
+    return "\n".join(lines)
+
+
+def _mismatch(
+    outcome: Outcome, effect: Effect, expected: Numbers, actual: Numbers, cycles: Numbers
+) -> NoReturn:
+    """Name the first wrong byte in time, or else one that is missing."""
+    wrong = np.flatnonzero(~np.isin(actual, expected))
+    if len(wrong):
+        address, value = divmod(int(actual[wrong[0]]), 256)
+        wanted = [f"{key & 0xFF:#04x}" for key in expected[expected >> 8 == address]] or ["no store"]
+        detail = f"expected {wanted[0]}, actual {value:#04x}, cycle {cycles[wrong[0]]}"
+    else:
+        missing = np.setdiff1d(expected, actual)
+        address, value = divmod(int(missing[0] if len(missing) else expected[-1]), 256)
+        detail = f"expected {value:#04x}, actual no store"
+    raise CheckFailure(
+        f"mismatch at {outcome.request.describe(effect.index)}, "
+        f"{_position(outcome.request, effect, address)}\n"
+        f"{detail}; {len(wrong)} of its {len(expected)} bytes are wrong "
+        f"and {len(expected) - len(actual)} never came"
+    )
+
+
+def _position(request: Request, effect: Effect, address: int) -> str:
+    place = f"byte {address:#x} of the {_NAMES[effect.space]}"
+    landing = request.image.origins[effect.index].landing if request.image else None
+    if landing is None or effect.space != Space.ROWS:
+        return place
+    buffer, offset = landing.buffer, int(landing.offsets(np.array([address]))[0])
+    tensor = buffer.tensor
+    if tensor is None or tensor.size * tensor.dtype.itemsize != buffer.size or offset >= buffer.size:
+        return f"byte {offset} of {buffer.name!r}, {place}"
+    index = np.unravel_index(offset // tensor.dtype.itemsize, tensor.shape)
+    return f"element {list(map(int, index))} of {tensor.name!r}, {place}"

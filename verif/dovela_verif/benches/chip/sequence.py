@@ -1,0 +1,67 @@
+"""The base of this bench's sequences."""
+
+from collections.abc import Sequence as Several
+from typing import Any
+
+import numpy as np
+
+from dovela.commands import IMAGE_ALIGN_BITS
+from dovela.graph import Array
+from dovela.image import Image
+from dovela_verif.benches.chip.env import ChipEnv
+from dovela_verif.benches.chip.memory import CHANNELS, Bus, Bytes
+from dovela_verif.benches.chip.random_script import RandomScript
+from dovela_verif.benches.chip.script import Script
+from dovela_verif.benches.chip.transaction import Outcome, Request
+from dovela_verif.uvm import Sequence
+
+
+class ChipSequence(Sequence):
+    """Every run that a sequence makes is checked against the golden chip and counted."""
+
+    env: ChipEnv
+    targets = ("small",)
+    timeout_cycles = 1 << 40  # each run has a limit of its own
+
+    def between(self, low: int, high: int) -> int:
+        """A random integer, both ends included."""
+        return int(self.rng.integers(low, high + 1))
+
+    def random_bus(self) -> Bus:
+        """A memory with random latency that stalls on some of its channels."""
+        stalls = self.rng.choice([0.0, 0.25, 0.75], len(CHANNELS)).tolist()
+        return Bus(self.between(1, 48), self.between(0, 32), tuple(stalls))
+
+    def request(self, contents: Script | Bytes, **options: Any) -> Request:
+        """A run of a script or of any bytes, by default at a random address."""
+        memory = contents.memory() if isinstance(contents, Script) else contents
+        last = ((1 << 32) - len(memory)) >> IMAGE_ALIGN_BITS
+        options.setdefault("base", self.between(0, last) << IMAGE_ALIGN_BITS)
+        return Request(self.env.config, memory, **options)
+
+    async def run(self, request: Request) -> Outcome:
+        await self.env.start(request)
+        return await self.env.finish(request)
+
+    async def infer(self, image: Image, inputs: Several[Array], **options: Any) -> Outcome:
+        """One run of a compiled model."""
+        return await self.run(self.request(image.memory(inputs), image=image, **options))
+
+    def script(self, **options: Any) -> RandomScript:
+        """A primed script, whose further commands may overlap."""
+        script = RandomScript(self.env.config, self.rng, **options)
+        script.prime()
+        script.serial = False
+        return script
+
+    def mixture(self, rounds: int = 1) -> RandomScript:
+        """A script with `rounds` commands of each kind, which relies on no earlier run."""
+        script = self.script()
+        for name in self.rng.permutation(np.repeat(list(script.operations), rounds)):
+            script.operations[name]()
+        script.transfer_out()
+        return script
+
+    async def run_well(self) -> Outcome:
+        """A run that uses every engine, to show that the last one left nothing behind."""
+        return await self.run(self.request(self.mixture()))

@@ -1,0 +1,1 @@
+"""What the host asks of the chip, one sequence a file."""

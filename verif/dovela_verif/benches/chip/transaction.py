@@ -1,0 +1,65 @@
+"""One run of the chip: what the host asks for, and what came of it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from dovela.commands import Command, Fault, Opcode, Status, decode_program
+from dovela.config import Config
+from dovela.image import Image
+from dovela.measurement import Measurement
+from dovela_verif.benches.chip.memory import Bus, Bytes
+from dovela_verif.benches.chip.recording import Recording
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    config: Config
+    memory: Bytes
+    """The image's window, as the host prepares it."""
+    base: int
+    """Its address."""
+    image: Image | None = None
+    """What the compiler made it from; a failure can then name the layer."""
+    bus: Bus = field(default_factory=Bus)
+    granted: tuple[int, int] | None = None
+    """The window's first address and size, if it is not just `memory`."""
+    faults: Sequence[Status] = ()
+    """The run is meant to go wrong, and to end with one of these. The golden chip sits it out."""
+    may_hang: bool = False
+    """It may also need an abort to end."""
+
+    @property
+    def window(self) -> tuple[int, int]:
+        return self.granted or (self.base, len(self.memory))
+
+    @cached_property
+    def commands(self) -> list[Command]:
+        """Those before END, or before the first that is illegal."""
+        if self.image:
+            return list(self.image.commands)
+        commands: list[Command] = []
+        with suppress(Fault):
+            commands.extend(decode_program(self.memory.tobytes(), self.config))
+        return commands
+
+    @property
+    def opcodes(self) -> list[Opcode]:
+        return [command.opcode for command in self.commands]
+
+    def describe(self, index: int) -> str:
+        """Command `index`, for a message."""
+        layer = f"layer {self.image.origins[index].layer!r}, " if self.image else ""
+        return f"{layer}command {index} ({self.commands[index].opcode.name})"
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    request: Request
+    status: Status
+    hung: bool
+    """It ran past its time, and the host aborted it."""
+    memory: Bytes
+    measurement: Measurement
+    recording: Recording

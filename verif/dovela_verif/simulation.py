@@ -1,0 +1,102 @@
+"""A compiled model on the RTL, with every byte that the chip stores checked as it is in the bench."""
+
+import pickle
+import shutil
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from tqdm import tqdm
+
+from dovela.graph import Array
+from dovela.image import Image
+from dovela.measurement import Measurement
+from dovela_verif.benches.chip.bench import fast_target
+from dovela_verif.benches.chip.memory import Bus
+from dovela_verif.paths import RTL
+from dovela_verif.results import LOG, WAVES
+from dovela_verif.sim.launch import run_sequence
+
+_BAR = "{desc} {percentage:3.0f}% |{bar}| {n:.1f}/{total} samples, {elapsed} so far, {remaining} left"
+
+
+class SimulationError(Exception):
+    """The RTL failed to build, hung, or differed from the golden chip."""
+
+
+@dataclass(frozen=True)
+class Simulation:
+    outputs: list[list[Array]]
+    """For each sample, one array for each of the model's outputs."""
+    measurements: list[Measurement]
+    seconds: float
+    """Of the simulator and its scoreboard, without the build."""
+
+
+def simulate(
+    image: Image,
+    samples: Sequence[Sequence[Array]],
+    *,
+    simulator: str = "verilator",
+    bus: Bus | None = None,
+    waves: Path | None = None,
+    progress: bool = False,
+    seed: int = 0,
+    rtl: Path = RTL,
+) -> Simulation:
+    """Run each sample, one array for each of the model's inputs, from a cold start.
+
+    `waves` names an FST file to write. `progress` shows a bar if the errors go to a terminal.
+    """
+    folder = Path(tempfile.mkdtemp(prefix="dovela-run-"))
+    files = {"progress": folder / "progress", "results": folder / "results.pickle"}
+    failed = False
+    try:
+        with _progress_bar(files["progress"], len(samples), progress):
+            result = run_sequence(
+                "chip",
+                "given_image",
+                fast_target(image.config),
+                folder,
+                simulator=simulator,
+                seed=seed,
+                arguments={"image": image, "samples": samples, "bus": bus or Bus(), **files},
+                waves=waves is not None,
+                rtl=rtl,
+            )
+        if waves and (folder / WAVES).exists():
+            shutil.move(folder / WAVES, waves)
+        if failed := result.status != "passed":
+            raise SimulationError(f"{result.message}\nlog: {folder / LOG}")
+        outputs, measurements = zip(*pickle.loads(files["results"].read_bytes()), strict=True)
+        return Simulation(list(outputs), list(measurements), result.seconds)
+    finally:
+        if not failed:
+            shutil.rmtree(folder)
+
+
+@contextmanager
+def _progress_bar(file: Path, samples: int, wanted: bool) -> Iterator[None]:
+    """The simulator keeps in `file` how many samples it has run."""
+    done = threading.Event()
+    hidden = not (wanted and sys.stderr.isatty())
+    bar = tqdm(desc="building", total=samples, bar_format=_BAR, leave=False, disable=hidden)
+
+    def follow() -> None:
+        while not done.wait(0.5):
+            with suppress(FileNotFoundError, ValueError):
+                bar.n, bar.desc = float(file.read_text()), "simulating"
+            bar.refresh()
+
+    thread = threading.Thread(target=follow)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+        bar.close()
