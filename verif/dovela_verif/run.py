@@ -24,7 +24,10 @@ class Run:
     zoo: Path | None = None
     arguments: Mapping[str, Any] = field(default_factory=dict)
     waves: bool = False
+    plusargs: tuple[str, ...] = ()
     timeout_seconds: float | None = None
+    timeout_cycles: int | None = None
+    """In place of the sequence's own."""
     skip: str = ""
     cost: float = 1.0
     replay: str = ""

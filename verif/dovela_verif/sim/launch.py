@@ -85,7 +85,7 @@ def _simulate(run: Run, program: Path, folder: Path) -> tuple[Outcome, str]:
     try:
         with (folder / LOG).open("wb") as log:
             exit_status = subprocess.run(
-                simulator.command(program, run.seed, run.waves),
+                [*simulator.command(program, run.seed, run.waves), *run.plusargs],
                 cwd=folder,
                 env=_cocotb_environment(run) | simulator.variables,
                 stdin=subprocess.DEVNULL,

@@ -26,7 +26,9 @@ class BaseTest(uvm_test):
         self.raise_objection()
         context, run = self.context, self.context.run
         self.logger.info(f"{run.test} on {run.target.name} under {run.simulator}, SEED={run.seed}")
-        cocotb.start_soon(self._time_out(context.sequence_type.timeout_cycles))
+        cocotb.start_soon(
+            self._time_out(run.timeout_cycles or context.sequence_type.timeout_cycles)
+        )
         context.start_clock()
         await self.env.reset()
 
