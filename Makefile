@@ -13,7 +13,7 @@ options = $(foreach name,$(1),$(if $(value $(name)),--$(call lower,$(name))="$$$
 REGRESS = $(DOVELA) regress $(call options,$(FILTERS) JOBS RESULTS BASELINE) \
 	$(if $(filter-out 0 no false,$(WAVES)),--waves) $(ARGS)
 
-SYSTEMVERILOG = $(wildcard rtl/*/*.sv verif/dovela_verif/benches/*/hdl/*.sv)
+SYSTEMVERILOG = $(wildcard rtl/*/*.sv examples/*/*.sv verif/dovela_verif/benches/*/hdl/*.sv)
 VERIBLE := $(BIN)/verible-verilog-format --failsafe_success=false --inplace
 
 .DEFAULT_GOAL := help
