@@ -80,6 +80,8 @@ def _operator_faults(op: Operator, known: set[Tensor]) -> list[str]:
             faults += _data_faults(tensor)
         elif tensor not in known:
             faults.append(f"no earlier layer computes {tensor.name!r}")
+    if sums and any(t.dtype == np.int16 and any(t.zero_points) for t in op.inputs):
+        faults.append("a 16-bit input needs a zero point of 0; quantise activations symmetrically")
     if isinstance(op, g.Weighted):
         faults += _weight_faults(op.weights, op.bias, prod(op.output.shape[-1:]))
     if isinstance(op, g.Lstm):

@@ -89,10 +89,13 @@ def _translate(model: onnx.ModelProto) -> tuple[Graph, dict[str, Value]]:
     names = {source.name for source in sources} | {name for n in nodes for name in n.outputs}
     draft = Draft(known, Plan(nodes, outputs, known), names)
     inputs = tuple(_input(draft, source, faults) for source in sources)
+    activations = {source.name for source in sources}
     for node in nodes:
+        if node.kind != "Shape" and not activations.isdisjoint(node.inputs):
+            activations.update(filter(None, node.outputs))
         if node not in draft.fused:
             with faults.of(node.source, node.name):
-                _visit(draft, node)
+                _visit(draft, node, node.outputs[0] in activations)
         _stand_in(draft, node)
     faults.refuse()
     edges = list(inputs)
@@ -108,14 +111,14 @@ def _folded(node: Node, known: dict[str, Operand]) -> bool:
     return results is not None
 
 
-def _visit(draft: Draft, node: Node) -> None:
+def _visit(draft: Draft, node: Node, is_layer: bool) -> None:
     """A node that reads a refused one of unknown shape is judged by its kind alone."""
     if _folded(node, draft.known):
         return
     if node.kind in _DYNAMIC:
         raise Refusal(f"{IN_FLOAT}, to find its scale as the model runs")
     ready = all(name in draft.known for name in filter(None, node.inputs))
-    if node.kind not in TRANSLATORS and (ready or node.kind not in constants.ON_SHAPES):
+    if node.kind not in TRANSLATORS and (ready or is_layer):
         raise Refusal("is not supported")
     if ready:
         TRANSLATORS[node.kind](draft, node)

@@ -19,8 +19,6 @@ _FOLDS = _MOVES | {
     *("Equal", "Expand", "Floor", "Gather", "Max", "Min", "Mod", "Mul", "Neg", "Pow", "Range"),
     *("Reciprocal", "ReduceProd", "Split", "Sqrt", "Sub", "Where"),
 }
-ON_SHAPES = _FOLDS | {"Shape"}
-"""Operators that are worked out here when they read only constants and shapes."""
 _NIBBLES = {"int4": (-8, 7), "uint4": (0, 15)}
 _SETTING_ELEMENTS = 64
 """Constants up to this size may be shapes, axes and the like, which shape inference reads."""
