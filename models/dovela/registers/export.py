@@ -4,6 +4,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+from peakrdl_cheader.c_standards import CStandard
 from peakrdl_cheader.exporter import CHeaderExporter
 from peakrdl_etana import RegblockExporter
 from peakrdl_etana.cpuif.axi4lite import AXI4Lite_Cpuif_flattened
@@ -54,8 +55,11 @@ def block_text() -> str:
 def header_text() -> str:
     """A C header: the registers, status codes, event numbers and offsets in the NNU's window."""
     with tempfile.TemporaryDirectory() as folder:
-        CHeaderExporter().export(register_map(), str(Path(folder, HEADER)))
+        # Later standards bring in assert.h, which a host without a C library lacks.
+        CHeaderExporter().export(register_map(), str(Path(folder, HEADER)), std=CStandard.gnu99)
         body, guard, name = Path(folder, HEADER).read_text().rpartition("#endif")
+    # Every member is aligned already, and a packed one is accessed a byte at a time.
+    body = body.replace("__attribute__ ((__packed__)) ", "")
     constants = {f"STATUS_{status.name}": status.value for status in Status}
     constants |= {f"EVENT_{event.upper()}": index for index, event in enumerate(EVENT_NAMES)}
     constants |= {f"NNU_{key[5:]}": at for key, at in vars(isa).items() if key.startswith("HOST_")}
