@@ -14,7 +14,7 @@ from dovela.boveda.words import CorruptStream, Words
 Data = bytes | bytearray | memoryview | Words
 
 
-class _Layout(NamedTuple):
+class Layout(NamedTuple):
     values: Words  # by group and column
     fields: Words
     carries: Words  # 1 where a bit of the next group's field comes before the code
@@ -35,7 +35,7 @@ def as_groups(data: Data, lanes: int, beat_bytes: int) -> Words:
     return flat.reshape(-1, lanes)
 
 
-def _lay_out(groups: Words, form: Format) -> _Layout:
+def lay_out(groups: Words, form: Format) -> Layout:
     count, lanes = groups.shape
     book = code_book(form.code)
     values, fields = narrow(groups, form)
@@ -46,7 +46,7 @@ def _lay_out(groups: Words, form: Format) -> _Layout:
     longest = book.longest[fields & FULL_WIDTH_FIELD]
     lengths = skew.level(look_up(book.length, fields, values) + carries, longest[:, None] + carries)
     rows = -(-int(lengths.sum(axis=0, dtype=np.int32).max()) // 8)
-    return _Layout(values, fields, carries, lengths, rows)
+    return Layout(values, fields, carries, lengths, rows)
 
 
 def pack(data: Data, format: Format, lanes: int, beat_bytes: int) -> bytes:
@@ -54,7 +54,7 @@ def pack(data: Data, format: Format, lanes: int, beat_bytes: int) -> bytes:
     groups = as_groups(data, lanes, beat_bytes)
     if format == RAW:
         return groups.tobytes()
-    values, fields, carries, lengths, rows = _lay_out(groups, format)
+    values, fields, carries, lengths, rows = lay_out(groups, format)
     columns = np.arange(lanes, dtype=np.int32)
     bits = look_up(code_book(format.code).bits, fields, values) << carries
     places = (columns % WIDTH_FIELD_BITS).astype(np.uint8)
@@ -100,7 +100,7 @@ def footprint(data: Data, format: Format, lanes: int, beat_bytes: int) -> Footpr
     groups = as_groups(data, lanes, beat_bytes)
     if format == RAW:
         return Footprint(payload=8 * groups.size)
-    values, fields, carries, _, rows = _lay_out(groups, format)
+    values, fields, carries, _, rows = lay_out(groups, format)
     book = code_book(format.code)
     codes = int(look_up(book.length, fields, values).sum())
     prefixes = int(look_up(book.prefix_length, fields, values).sum())

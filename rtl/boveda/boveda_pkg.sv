@@ -1,0 +1,90 @@
+// The code book and the byte functions that the packer and the unpacker share.
+//
+// A prefix code sorts values into four classes of rising magnitude. A value is its class's prefix
+// (0, 10, 110 or 111, first bit lowest), then its distance from the start of the class.
+package boveda_pkg;
+  // A column's stream passes through a ring of RingRows words of WordBits. Pointers into the
+  // ring have one more bit, which counts laps.
+  localparam int WordBits = 16;
+  localparam int RingRows = 16;
+  typedef logic [4:0] row_t;
+  typedef logic [5:0] byte_t;
+  typedef logic [8:0] position_t;
+
+  typedef logic [3:0] field_t;
+  typedef logic [9:0] code_bits_t;
+
+  // Without prefixes there is only class 0. Lengths include the prefix.
+  typedef struct packed {
+    logic       prefixed;
+    logic [3:0] length0,  length1, length2, length3;
+    logic [7:0] start1,   start2,  start3;
+  } book_t;
+
+  function automatic book_t book_of(input dovela_pkg::value_code_e code, input logic [2:0] field);
+    book_t book;
+    logic [2:0] bits0, bits1, bits2;
+    logic [3:0] width;
+    bits0 = code == dovela_pkg::ValueCodeSparse ? 3'd0
+          : code == dovela_pkg::ValueCodeBell ? field - 3'd1 : field - 3'd2;
+    bits1 = code == dovela_pkg::ValueCodeSparse ? field - 3'd1 : field - 3'd2;
+    bits2 = code == dovela_pkg::ValueCodeBell ? field - 3'd2 : field - 3'd1;
+    width = code == dovela_pkg::ValueCodePlain ? 4'(field) + 4'd1
+          : field == 3'(dovela_pkg::EmptyField) ? 4'd0 : 4'd8;
+    book.prefixed = code != dovela_pkg::ValueCodePlain && field > 3'(dovela_pkg::VerbatimField);
+    book.length0 = book.prefixed ? 4'(bits0) + 4'd1 : width;
+    book.length1 = 4'(bits1) + 4'd2;
+    book.length2 = 4'(bits2) + 4'd3;
+    book.length3 = book.prefixed ? 4'(field) + 4'd3 : width;
+    book.start1 = 8'd1 << bits0;
+    book.start2 = book.start1 + (8'd1 << bits1);
+    book.start3 = book.start2 + (8'd1 << bits2);
+    return book;
+  endfunction
+
+  // The length of the code that starts with these bits.
+  function automatic logic [3:0] length_of(input book_t book, input logic [2:0] ahead);
+    logic unused_starts;
+    unused_starts = ^{book.start1, book.start2, book.start3};
+    return !book.prefixed || !ahead[0] ? book.length0
+         : !ahead[1] ? book.length1 : !ahead[2] ? book.length2 : book.length3;
+  endfunction
+
+  function automatic code_bits_t code_of(input book_t book, input logic [7:0] value);
+    logic unused_lengths;
+    unused_lengths = ^{book.length0, book.length1, book.length2, book.length3};
+    return !book.prefixed ? {2'b00, value}
+         : value < book.start1 ? {1'b0, value, 1'b0}
+         : value < book.start2 ? {8'(value - book.start1), 2'b01}
+         : value < book.start3 ? {7'(value - book.start2), 3'b011}
+         : {7'(value - book.start3), 3'b111};
+  endfunction
+
+  function automatic logic [7:0] value_of(input book_t book, input code_bits_t ahead);
+    code_bits_t code;
+    logic [7:0] start, distance;
+    code = ahead & ~(10'h3ff << length_of(book, ahead[2:0]));
+    {start, distance} = !book.prefixed ? {8'd0, code[7:0]}
+                      : !code[0] ? {8'd0, code[8:1]}
+                      : !code[1] ? {book.start1, code[9:2]}
+                      : {code[2] ? book.start3 : book.start2, 1'b0, code[9:3]};
+    return start + distance;
+  endfunction
+
+  // Signed bytes 0, -1, 1, -2 ... become 0, 1, 2, 3 ..., each as wide as it was signed.
+  function automatic logic [7:0] fold(input logic [7:0] value);
+    return {value[6:0], 1'b0} ^ {8{value[7]}};
+  endfunction
+
+  function automatic logic [7:0] unfold(input logic [7:0] value);
+    return {1'b0, value[7:1]} ^ {8{value[0]}};
+  endfunction
+
+  function automatic logic leaves_word(input logic [3:0] offset, input logic [4:0] length);
+    return 5'(offset) + length >= 5'(WordBits);
+  endfunction
+
+  function automatic row_t rows_of(input byte_t bytes);
+    return bytes[5:1] + row_t'(bytes[0]);
+  endfunction
+endpackage

@@ -1,0 +1,58 @@
+"""The base of the sequences that send blocks to the packer and the unpacker."""
+
+import numpy as np
+
+from dovela.boveda import Format, ValueCode
+from dovela.boveda.format import LONGEST_PERIOD
+from dovela.boveda.words import Words
+from dovela_verif.benches.boveda.env import Block, BlockEnv
+from dovela_verif.uvm import Sequence
+
+
+class BlockSequence(Sequence):
+    """Runs on packers and unpackers alike."""
+
+    env: BlockEnv
+    targets: tuple[str, ...] = ("packer_*", "unpacker_*")
+
+    @property
+    def longest_period(self) -> int:
+        return min(self.env.max_period, LONGEST_PERIOD)
+
+    def random_format(self) -> Format:
+        """Any format that the design accepts; most have widths, and half a short period."""
+        rng = self.rng
+        return Format(
+            code=ValueCode(rng.integers(len(ValueCode))),
+            widths=bool(rng.random() < 0.8),
+            centred=bool(rng.integers(2)),
+            zero_point=int(rng.integers(256)),
+            period=int(rng.integers(rng.choice((3, self.longest_period + 1)))),
+            slanted=bool(rng.integers(2)),
+        )
+
+    def noise(self, widths: Words, centred: bool) -> Words:
+        """A group for each width, whose values need at most that many bits."""
+        sizes = 1 << np.asarray(widths, np.int64).reshape(len(widths), -1)
+        values = self.rng.integers(sizes, size=(len(sizes), self.env.lanes))
+        return (values - centred * (sizes // 2)).astype(np.uint8)
+
+    def block(self, offsets: Words, form: Format, chained: Words | None = None) -> Block:
+        """Groups that lie `offsets` from the zero point or, where `chained`, from earlier ones."""
+        flat, lanes = offsets.astype(np.uint8).ravel(), self.env.lanes
+        distance = form.period * lanes + form.slanted
+        for group in np.flatnonzero(chained) if chained is not None and form.period else ():
+            places = np.arange(max(distance, group * lanes), (group + 1) * lanes)
+            flat[places] += flat[places - distance]
+        return Block((flat + np.uint8(form.zero_point)).tobytes(), form)
+
+    def random_block(self, groups: int) -> Block:
+        """Widths vary by group and by lane, some values are zero, and some groups repeat."""
+        rng, form = self.rng, self.random_format()
+        by_lane = rng.integers(rng.integers(1, 6), size=self.env.lanes)
+        widths = np.maximum(rng.integers(9, size=(groups, 1)) - by_lane, 0)
+        offsets = self.noise(widths, form.centred) * (rng.random(widths.shape) > rng.random() ** 2)
+        return self.block(offsets, form, rng.random(groups) < rng.random())
+
+    async def send(self, *blocks: Block) -> None:
+        await self.env.send(list(blocks))
