@@ -40,6 +40,12 @@ class Storage:
         return self.blocks.get(buffer) or unit * max(1, wanted // unit)
 
 
+def packed_block(config: Config, size: int, pitch: int) -> int:
+    """The bytes of each packed block of a buffer: whole rows, and enough that the pointers last."""
+    fewest = size / (POINTER_ENTRIES // 2 - 1) + pitch - 1
+    return pitch * max(1, int(max(config.row_buffer_bytes * _PACKED_BLOCK, fewest)) // pitch)
+
+
 def plan_storage(works: list[Work], outputs: list[Buffer], keep_small: bool) -> Storage:
     """With `keep_small` off no buffer stays in the row buffer, which leaves the most room."""
     config = works[0].config
@@ -64,9 +70,7 @@ def plan_storage(works: list[Work], outputs: list[Buffer], keep_small: bool) -> 
     exported = {*outputs, *(work.computed_weights for work in works if work.computed_weights)}
     blocks = {}
     for buffer in {work.write.buffer for work in works} - exported - residents:
-        pitch = units[buffer][0]
-        wanted = max(capacity * _PACKED_BLOCK, buffer.size / (POINTER_ENTRIES // 2 - 1) + pitch - 1)
-        block = pitch * max(1, int(wanted) // pitch)
+        block = packed_block(config, buffer.size, units[buffer][0])
         limit = capacity * _RESIDENT
         agreeing = all(lcm(block, unit) <= max(limit, 2 * unit) for unit in units[buffer])
         if agreeing:
