@@ -27,4 +27,4 @@ class Lowering:
 @singledispatch
 def stages_of(op: Operator, lowering: Lowering) -> Iterable[Stage]:
     """The stages that compute `op`. Each operator's file registers its own."""
-    raise Refusal(f"unsupported operator {op.source} ({op.name})")
+    raise Refusal("it is not supported")

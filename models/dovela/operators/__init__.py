@@ -1,0 +1,29 @@
+"""Operators into stages. Each file of this package registers the operators that it lowers."""
+
+from dataclasses import replace
+from importlib import import_module
+from pkgutil import iter_modules
+
+from dovela.config import Config
+from dovela.errors import Refusal
+from dovela.graph import Graph, Tensor
+from dovela.operators.lowering import Lowering, stages_of
+from dovela.stages import Buffer, Stage
+
+
+def lower(graph: Graph, config: Config) -> tuple[list[Stage], dict[Tensor, Buffer]]:
+    """The stages that compute a graph, and the buffer of each of its inputs and layer outputs."""
+    for module in iter_modules(__path__):
+        import_module(f"{__name__}.{module.name}")
+    lowering = Lowering(config)
+    stages: list[Stage] = []
+    refusals = []
+    for op in graph.operators:
+        try:
+            stages += [replace(stage, layer=op.name) for stage in stages_of(op, lowering)]
+        except Refusal as refusal:
+            refusals.append(f"{op.source} {op.name!r}: {refusal}")
+    if refusals:
+        raise Refusal("\n  ".join(["these layers cannot run on the chip:", *refusals]))
+    tensors = [edge.tensor for edge in graph.inputs] + [op.output for op in graph.operators]
+    return stages, {tensor: lowering.buffer(tensor) for tensor in tensors}
