@@ -2,7 +2,7 @@
 # Submit a regression to Slurm as an array of shards, then a job that merges them, and wait for it.
 # The checkout and DOVELA_CACHE must lie on a file system that the nodes share. Choose a partition
 # or an account with sbatch's own variables, such as SBATCH_PARTITION.
-# usage: [SEED=n] [CPUS=n] ci/slurm.sh COUNT [regress|nightly-regress] [VARIABLE=value...]
+# usage: [SEED=n] [CPUS=n] ci/slurm.sh COUNT [nightly-regress] [VARIABLE=value...]
 set -euo pipefail
 count=${1:?the number of shards}
 shift
@@ -16,7 +16,7 @@ mkdir -p build/slurm
 folder=$(mktemp -d "build/slurm/$seed-XXXX")
 
 array=$(sbatch --parsable --job-name=dovela --array="1-$count" --cpus-per-task="$cpus" \
-  --output="$folder/shard-%a.log" /dev/stdin "$folder" "$count" "$seed" "${@:-regress}" \
+  --output="$folder/shard-%a.log" /dev/stdin "$folder" "$count" "$seed" "$@" \
   JOBS="$cpus" <<'SHARD'
 #!/usr/bin/env bash
 exec ci/shard.sh "$1" "$SLURM_ARRAY_TASK_ID" "${@:2}"

@@ -26,10 +26,10 @@ def add_selection(parser: argparse.ArgumentParser) -> None:
     add("--target", default="", help="the benches' parameter sets to run on")
     add("--sim", default="", help="verilator or icarus (default: both)")
     add("--config", default="", help="chip configurations to run on")
-    add("--seed", type=_seed, help="default: a fresh one")
-    add("--iterations", type=_iterations, help="seeds for each test, counting up from --seed")
+    add("--seed", type=seed_number, help="default: a fresh one")
+    add("--iterations", type=count_number, help="seeds for each test, counting up from --seed")
     add("--waves", action="store_true", help="record an FST file for each run")
-    add("--shard", type=_shard, default=(1, 1), metavar="I/N", help="run part I of N")
+    add("--shard", type=shard_pair, default=(1, 1), metavar="I/N", help="run part I of N")
     add("--zoo", type=Path, help=f"a folder of networks (default: {DEFAULT_ZOO})")
     add("--sequences", type=_folders, default=(), help="your own folders of sequences, as A:B")
     add("--benches", type=_folders, default=(), help="your own folders of benches, as A:B")
@@ -75,15 +75,18 @@ def _whole(text: str, least: int, most: int) -> int:
     return int(text)
 
 
-def _seed(text: str) -> int:
+def seed_number(text: str) -> int:
+    """A seed, as an option's type."""
     return _whole(text, 0, 2**62)
 
 
-def _iterations(text: str) -> int:
+def count_number(text: str) -> int:
+    """A count of at least one, as an option's type."""
     return _whole(text, 1, MOST_ITERATIONS)
 
 
-def _shard(text: str) -> tuple[int, int]:
+def shard_pair(text: str) -> tuple[int, int]:
+    """I/N, as an option's type."""
     index, slash, count = text.partition("/")
     if not slash:
         raise argparse.ArgumentTypeError(f"'{text}' is not of the form I/N, such as 1/4")
