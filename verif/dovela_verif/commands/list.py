@@ -19,7 +19,7 @@ def main(arguments: argparse.Namespace) -> int:
         targets = ",".join(sorted({run.target.name for run in alike}))
         simulators = ",".join(sorted({run.simulator for run in alike}))
         rows.append((bench, test, targets, simulators, alike[0].skip and f"({alike[0].skip})"))
-    widths = [min(40, max(map(len, column))) for column in zip(*rows, strict=True)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
     print(f"{len(runs)} runs")

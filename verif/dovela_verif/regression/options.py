@@ -25,7 +25,7 @@ def add_selection(parser: argparse.ArgumentParser) -> None:
     add("--test", default="", help="sequences to run, such as 'random_*'")
     add("--target", default="", help="the benches' parameter sets to run on")
     add("--sim", default="", help="verilator or icarus (default: both)")
-    add("--config", default="", help="chip configurations to run on")
+    add("--config", default="", help="chip configurations to run on, or your own .toml file")
     add("--seed", type=seed_number, help="default: a fresh one")
     add("--iterations", type=count_number, help="seeds for each test, counting up from --seed")
     add("--waves", action="store_true", help="record an FST file for each run")
@@ -46,8 +46,11 @@ def selection_from(arguments: argparse.Namespace) -> Selection:
         if (folder := getattr(arguments, name)) and not folder.is_dir():
             raise Refusal(f"{name.upper()}={folder} is not a folder")
     zoo = arguments.zoo or DEFAULT_ZOO
-    same = ("bench", "test", "target", "sim", "config", "iterations", "waves", "shard")
+    same = ("bench", "test", "target", "sim", "iterations", "waves", "shard")
+    own_config = arguments.config.endswith(".toml")
     return Selection(
+        config="base" if own_config else arguments.config,
+        config_file=Path(arguments.config).resolve() if own_config else None,
         seed=secrets.randbelow(10**9) if arguments.seed is None else arguments.seed,
         tier=Tier[arguments.tier.upper()],
         zoo=zoo.resolve() if zoo.is_dir() else None,

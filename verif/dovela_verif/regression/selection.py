@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from dovela.config import Config
+from dovela.config import Config, load_config
 from dovela.errors import Refusal
 from dovela_verif import discovery
 from dovela_verif.bench import SIMULATORS, Bench, Case, Target, Tier
@@ -35,6 +35,8 @@ class Selection:
     sequences: tuple[Path, ...] = ()
     benches: tuple[Path, ...] = ()
     rtl: Path = RTL
+    config_file: Path | None = None
+    """A user's configuration, which takes the place of the selected ones."""
 
     @property
     def complete(self) -> bool:
@@ -81,6 +83,14 @@ def select(selection: Selection) -> Plan:
     _choose("CONFIG", selection.config, {_config_name(target) for target in targets} - {""})
     if not plan.runs:
         raise Refusal("no run fits all these filters at once: `make list` shows what there is")
+    if selection.config_file:
+        own = load_config(selection.config_file)
+        plan.runs = [
+            replace(run, target=replace(run.target, name=own.name, config=own))
+            if run.target.config
+            else run
+            for run in plan.runs
+        ]
     plan.runs = _shard(plan.runs, *selection.shard)
     return plan
 
@@ -192,6 +202,7 @@ def _replay(selection: Selection, run: Run) -> str:
         "test": run.test,
         "target": run.target.name,
         "sim": run.simulator,
+        "config": selection.config_file if run.target.config else None,
         "seed": run.seed,
         "zoo": selection.zoo if run.case else None,
         "sequences": ":".join(map(str, selection.sequences)),

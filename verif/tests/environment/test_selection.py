@@ -1,6 +1,7 @@
 """Which runs a request selects, and how mistakes in requests and in users' files are refused."""
 
 import codecs
+from dataclasses import replace
 
 import pytest
 
@@ -27,6 +28,15 @@ def test_shards_share_out_every_run_once():
     shards = [[run.id for run in runs(iterations=3, shard=(i, 4))] for i in (1, 2, 3, 4)]
     assert sorted(sum(shards, [])) == sorted(run.id for run in runs(iterations=3))
     assert max(map(len, shards)) - min(map(len, shards)) <= 1
+
+
+def test_a_users_configuration_gets_the_tests_of_base(tmp_path):
+    (tmp_path / "mine.toml").write_text("nnu_units = 16")
+    base = Selection(seed=1, bench="chip", config="base")
+    own = select(replace(base, config_file=tmp_path / "mine.toml")).runs
+    assert [run.test for run in own] == [run.test for run in select(base).runs]
+    assert {(run.target.name, run.target.config.nnu_units) for run in own} == {("mine", 16)}
+    assert all(f"{tmp_path}/mine.toml" in run.replay for run in own)
 
 
 def test_a_case_that_cannot_run_is_skipped_with_its_reason(sequence, simulate):
