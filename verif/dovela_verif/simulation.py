@@ -21,7 +21,9 @@ from dovela_verif.paths import RTL
 from dovela_verif.results import LOG, WAVES
 from dovela_verif.sim.launch import run_sequence
 
-_BAR = "{desc} {percentage:3.0f}% |{bar}| {n:.1f}/{total} samples, {elapsed} so far, {remaining} left"
+_BAR = (
+    "{desc} {percentage:3.0f}% |{bar}| {n:.1f}/{total} samples, {elapsed} so far, {remaining} left"
+)
 
 
 class SimulationError(Exception):

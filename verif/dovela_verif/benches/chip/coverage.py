@@ -1,4 +1,9 @@
 class ChipCoverage:
-    def __init__(self, env, config): pass
-    def sample_run(self, outcome): pass
-    def sample_access(self, item): pass
+    def __init__(self, env, config):
+        pass
+
+    def sample_run(self, outcome):
+        pass
+
+    def sample_access(self, item):
+        pass

@@ -122,7 +122,9 @@ class RandomScript(Script):
     def load_programs(self) -> None:
         """A narrow and a wide NNU program that between them use every field of a job."""
         for wide in (False, True):
-            data = programs.Operand(np.int16 if wide else np.int8, 0 if wide else self.between(-9, 9))
+            data = programs.Operand(
+                np.int16 if wide else np.int8, 0 if wide else self.between(-9, 9)
+            )
             step = self._step(wide)
             step = replace(step, per_channel=True, shift=0)
             rows = self.pick(WeightSource.MEMORY, WeightSource.STREAM)

@@ -121,7 +121,9 @@ def _mismatch(
     wrong = np.flatnonzero(~np.isin(actual, expected))
     if len(wrong):
         address, value = divmod(int(actual[wrong[0]]), 256)
-        wanted = [f"{key & 0xFF:#04x}" for key in expected[expected >> 8 == address]] or ["no store"]
+        wanted = [f"{key & 0xFF:#04x}" for key in expected[expected >> 8 == address]] or [
+            "no store"
+        ]
         detail = f"expected {wanted[0]}, actual {value:#04x}, cycle {cycles[wrong[0]]}"
     else:
         missing = np.setdiff1d(expected, actual)
@@ -142,7 +144,11 @@ def _position(request: Request, effect: Effect, address: int) -> str:
         return place
     buffer, offset = landing.buffer, int(landing.offsets(np.array([address]))[0])
     tensor = buffer.tensor
-    if tensor is None or tensor.size * tensor.dtype.itemsize != buffer.size or offset >= buffer.size:
+    if (
+        tensor is None
+        or tensor.size * tensor.dtype.itemsize != buffer.size
+        or offset >= buffer.size
+    ):
         return f"byte {offset} of {buffer.name!r}, {place}"
     index = np.unravel_index(offset // tensor.dtype.itemsize, tensor.shape)
     return f"element {list(map(int, index))} of {tensor.name!r}, {place}"

@@ -88,11 +88,12 @@ module chip_harness
 
   // There may be an edge at time 0, while every input is still random.
   logic awake_q = 1'b0;
+  wire  rst_n = rst_ni && awake_q;
   always @(posedge clk_i) awake_q <= 1'b1;
 
   dovela u_chip (
       .clk_i,
-      .rst_ni,
+      .rst_ni(rst_n),
       .irq_o,
       .s_axil_awvalid_i(host_awvalid),
       .s_axil_awready_o(host_awready),
@@ -172,7 +173,7 @@ module chip_harness
       .rdata_o(own_rdata),
       .rresp_o(own_rresp),
       .rlast_o(own_rlast),
-      .rst_ni(rst_ni && awake_q),
+      .rst_ni(rst_n),
       .*
   );
 
@@ -181,7 +182,7 @@ module chip_harness
   ) u_checker (
       .busy_i(u_chip.busy),
       .irq_i (irq_o),
-      .rst_ni(rst_ni && awake_q),
+      .rst_ni(rst_n),
       .*
   );
 
@@ -189,7 +190,7 @@ module chip_harness
       .irq_i(irq_o),
       .host_address_i(host_awvalid && host_awready),
       .host_data_i(host_wvalid && host_wready),
-      .rst_ni(rst_ni && awake_q),
+      .rst_ni(rst_n),
       .*
   );
 endmodule
