@@ -58,6 +58,11 @@ class Tensor:
         return zero_point
 
     @property
+    def quantisation(self) -> tuple[object, ...]:
+        """Equal for two tensors whose integers mean the same."""
+        return self.dtype, self.scales, self.zero_points
+
+    @property
     def size(self) -> int:
         return prod(self.shape)
 

@@ -8,7 +8,7 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from numpy.typing import ArrayLike, DTypeLike
 
-from dovela.graph import Shape, Tensor
+from dovela.graph import Pair, Shape, Tensor
 from dovela.importers.tflite.file import IDENTIFIER
 
 _SCHEMA_VERSION = 3
@@ -20,6 +20,16 @@ _IRREGULAR_OPTIONS = {
     "MEAN": "Reducer",
 }
 _OPTIONS = {name.upper(): name for name in vars(schema.BuiltinOptions)}
+
+
+def fused(activation: str) -> dict[str, Any]:
+    """The option for an activation such as RELU6."""
+    return {"fusedActivationFunction": getattr(schema.ActivationFunctionType, activation)}
+
+
+def sliding(stride: Pair, padding: str = "SAME") -> dict[str, Any]:
+    """The options of a window."""
+    return {"strideH": stride[0], "strideW": stride[1], "padding": getattr(schema.Padding, padding)}
 
 
 class _AlignedBuffer(schema.BufferT):  # type: ignore[misc]
@@ -109,6 +119,14 @@ class Builder:
             entry.builtinOptions = getattr(schema, f"{table}T")(**options)
         self._subgraph.operators.append(entry)
         return outputs[0]
+
+    def loose_ends(self) -> list[Tensor]:
+        """The operators' outputs that no operator reads."""
+        operators, tensors = self._subgraph.operators, {i: t for t, i in self._indices.items() if t}
+        read = {index for entry in operators for index in entry.inputs}
+        return [
+            tensors[index] for entry in operators for index in entry.outputs if index not in read
+        ]
 
     def finish(self, inputs: Sequence[Tensor], outputs: Sequence[Tensor]) -> bytes:
         """The model's file."""

@@ -5,10 +5,9 @@ from math import inf, log2, prod, sqrt
 from typing import Any, TypeVar
 
 import numpy as np
-from ai_edge_litert import schema_py_generated as schema
 from numpy.typing import DTypeLike
 
-from dovela.authoring.builder import Builder
+from dovela.authoring.builder import Builder, fused, sliding
 from dovela.graph import Array, Pair, Shape, Tensor
 
 _T = TypeVar("_T")
@@ -20,14 +19,6 @@ def span(tensor: Tensor) -> float:
     """The real distance between a tensor's least and greatest integer."""
     low, high = tensor.limits
     return tensor.scale * (high - low + 1)
-
-
-def _fused(activation: str) -> dict[str, Any]:
-    return {"fusedActivationFunction": getattr(schema.ActivationFunctionType, activation)}
-
-
-def _sliding(stride: Pair, padding: str) -> dict[str, Any]:
-    return {"strideH": stride[0], "strideW": stride[1], "padding": getattr(schema.Padding, padding)}
 
 
 def _slid(image: Shape, kernel: Pair, stride: Pair, dilation: Pair, padding: str) -> Shape:
@@ -47,7 +38,8 @@ class Network(Builder):
         self._ties = ties
 
     def model(self, *outputs: Tensor) -> bytes:
-        return self.finish(self.inputs, outputs)
+        """The file. With no `outputs`, they are whatever no layer reads."""
+        return self.finish(self.inputs, outputs or self.loose_ends())
 
     def between(self, low: int, high: int) -> int:
         """A random integer, both ends included."""
@@ -117,7 +109,7 @@ class Network(Builder):
     ) -> Tensor:
         """`channels` counts the output's, for a depthwise layer too."""
         output = (*_slid(x.shape, kernel, stride, dilation, padding), channels)
-        options = _sliding(stride, padding) | _fused(activation)
+        options = sliding(stride, padding) | fused(activation)
         options |= {"dilationHFactor": dilation[0], "dilationWFactor": dilation[1]}
         if depthwise:
             kind, shape, axis = "DEPTHWISE_CONV_2D", (1, *kernel, channels), 3
@@ -142,7 +134,7 @@ class Network(Builder):
         output = (x.shape[0], *sizes, channels)
         weights, bias, y = self._weighted(x, (channels, *kernel, x.shape[3]), 0, output)
         inputs = [self.integers(output), weights, x, bias][: self.pick((3, 4, 4))]
-        options = _sliding(stride, padding) | _fused(activation)
+        options = sliding(stride, padding) | fused(activation)
         return self.operator("TRANSPOSE_CONV", inputs, y, **options)
 
     def fully_connected(self, x: Tensor, channels: int, activation: str = "NONE") -> Tensor:
@@ -150,7 +142,7 @@ class Network(Builder):
         output = (*x.shape[:-1], channels)
         weights, bias, y = self._weighted(x, (channels, x.shape[-1]), 0, output, self.chance(0.5))
         inputs = [x, weights, bias if self.chance(0.8) else None]
-        return self.operator("FULLY_CONNECTED", inputs, y, keepNumDims=True, **_fused(activation))
+        return self.operator("FULLY_CONNECTED", inputs, y, keepNumDims=True, **fused(activation))
 
     def matmul(
         self, a: Tensor, b: Tensor, transposed: tuple[bool, bool] = (False, False)
@@ -166,7 +158,7 @@ class Network(Builder):
         width = span(a) * span(b) / 3 if kind == "MUL" else span(a) + span(b)
         y = self.quantised(np.broadcast_shapes(a.shape, b.shape), a.dtype, width)
         general = {} if kind == "MUL" else {"potScaleInt16": False}
-        return self.operator(kind, [a, b], y, **_fused(activation), **general)
+        return self.operator(kind, [a, b], y, **fused(activation), **general)
 
     def pool(
         self,
@@ -179,7 +171,7 @@ class Network(Builder):
     ) -> Tensor:
         """AVERAGE_POOL_2D or MAX_POOL_2D."""
         y = self.like(x, (*_slid(x.shape, kernel, stride, (1, 1), padding), x.shape[3]))
-        options = _sliding(stride, padding) | _fused(activation)
+        options = sliding(stride, padding) | fused(activation)
         return self.operator(kind, [x], y, filterHeight=kernel[0], filterWidth=kernel[1], **options)
 
     def mean(self, x: Tensor, axes: Sequence[int], keep: bool = True) -> Tensor:
@@ -207,9 +199,38 @@ class Network(Builder):
     def reshape(self, x: Tensor, shape: Shape) -> Tensor:
         return self.operator("RESHAPE", [x, self.integers(shape)], self.like(x, shape))
 
-    def pad(self, x: Tensor, widths: Sequence[Pair]) -> Tensor:
-        shape = tuple(n + sum(pair) for n, pair in zip(x.shape, widths, strict=True))
-        return self.operator("PAD", [x, self.integers(widths)], self.like(x, shape))
+    def transpose(self, x: Tensor, axes: Sequence[int]) -> Tensor:
+        y = self.like(x, tuple(x.shape[axis] for axis in axes))
+        return self.operator("TRANSPOSE", [x, self.integers(axes)], y)
+
+    def pad(self, x: Tensor, widths: Sequence[Pair], value: int | None = None) -> Tensor:
+        y = self.like(x, tuple(n + sum(pair) for n, pair in zip(x.shape, widths, strict=True)))
+        if value is None:
+            return self.operator("PAD", [x, self.integers(widths)], y)
+        fill = self.tensor((), x.dtype, x.scales, x.zero_points, data=value)
+        return self.operator("PADV2", [x, self.integers(widths), fill], y)
+
+    def strided_slice(self, x: Tensor, cuts: Sequence[slice | int]) -> Tensor:
+        """`x[cuts]`, as numpy means it."""
+        slices = [cut if isinstance(cut, slice) else slice(cut, cut + 1) for cut in cuts]
+        bounds = zip(*((s.start or 0, s.stop or 0, s.step or 1) for s in slices), strict=True)
+        return self.operator(
+            "STRIDED_SLICE",
+            [x, *map(self.integers, bounds)],
+            self.like(x, np.broadcast_to(0, x.shape)[tuple(cuts)].shape),
+            beginMask=sum(1 << i for i, s in enumerate(slices) if s.start is None),
+            endMask=sum(1 << i for i, s in enumerate(slices) if s.stop is None),
+            shrinkAxisMask=sum(1 << i for i, cut in enumerate(cuts) if isinstance(cut, int)),
+        )
+
+    def concatenate(self, parts: Sequence[Tensor], axis: int) -> Tensor:
+        shape = np.concatenate([np.empty(part.shape, bool) for part in parts], axis).shape
+        return self.operator("CONCATENATION", parts, self.like(parts[0], shape), axis=axis)
+
+    def resize(self, x: Tensor, size: Pair, corners: bool = False, centres: bool = False) -> Tensor:
+        inputs, y = [x, self.integers(size)], self.like(x, (x.shape[0], *size, x.shape[3]))
+        options: dict[str, Any] = {"alignCorners": corners, "halfPixelCenters": centres}
+        return self.operator("RESIZE_NEAREST_NEIGHBOR", inputs, y, **options)
 
     def lstm(
         self, x: Tensor, units: int, *, time_major: bool = False, coupled: bool = False
@@ -234,5 +255,5 @@ class Network(Builder):
             intermediates=[self.like(state, (0,)) for _ in range(5)],
             cellClip=self.pick((0.0, 1.5, 10.0)),
             timeMajor=time_major,
-            **_fused("TANH"),
+            **fused("TANH"),
         )

@@ -1,4 +1,4 @@
-"""A graph as an ONNX model, with each layer in one of the forms that exporters give it."""
+"""Seeded random ONNX models, with each layer in one of the forms that exporters give it."""
 
 from collections.abc import Sequence
 from functools import singledispatchmethod
@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike, DTypeLike
 from onnx import helper, numpy_helper
 
 from dovela import graph as g
-from dovela.graph import Graph, Tensor
+from dovela.authoring.random_models import random_model
+from dovela.graph import Tensor
+from dovela.importers import tflite
 
 _NCHW = (0, 3, 1, 2)
 _NHWC = (0, 2, 3, 1)
@@ -27,29 +29,25 @@ _KINDS: dict[type[g.Operator], str] = {
 _MICROSOFT = {"Add", "AveragePool", "LeakyRelu", "Mul", "Sigmoid"}
 
 
-def write(graph: Graph, seed: int = 0) -> onnx.ModelProto:
-    """The seed chooses QDQ or QOperator, NCHW or NHWC, and float or integer edges.
+def random_onnx_model(seed: int) -> bytes:
+    """`random_model`, as QDQ or QOperator, NCHW or NHWC, with float or integer edges.
 
-    ONNX has no integer LSTM, so such a layer's output becomes an input.
+    The output of a layer that only TFLite models can have becomes an input.
     """
-    writer = _Writer(seed)
+    graph, writer = tflite.parse(random_model(seed)), _Writer(seed)
     for edge in graph.inputs:
         writer.input(edge.tensor)
     for op in graph.operators:
-        writer.layer(op)
+        is_curve = isinstance(op, g.Logistic | g.Softmax | g.Tanh)
+        if isinstance(op, g.Lstm) or (is_curve and op.input.dtype == np.int16):
+            writer.input(op.output)
+        else:
+            writer.layer(op)
     for edge in graph.outputs:
         writer.output(edge.tensor)
     opsets = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
-    return helper.make_model(writer.graph, opset_imports=opsets, ir_version=10)
-
-
-def random_inputs(graph: Graph, seed: int) -> list[g.Array]:
-    """One run's inputs, spread over each tensor's whole range."""
-    random = np.random.default_rng(seed)
-    return [
-        edge.from_chip(random.integers(*edge.tensor.limits, edge.tensor.shape, endpoint=True))
-        for edge in graph.inputs
-    ]
+    model = helper.make_model(writer.graph, opset_imports=opsets, ir_version=10)
+    return bytes(model.SerializeToString())
 
 
 def _seen(items: Sequence[Any], planar: bool) -> list[Any]:
@@ -148,10 +146,6 @@ class _Writer:
     @singledispatchmethod
     def layer(self, op: g.Operator) -> None:
         self._apply(op, _KINDS[type(op)], self._planar(*op.inputs))
-
-    @layer.register
-    def _(self, op: g.Lstm) -> None:
-        self.input(op.output)
 
     def _weights(self, op: g.Weighted, data: g.Array, axis: int) -> tuple[str, str]:
         """Dequantised weights and biases."""

@@ -57,9 +57,8 @@ def _sampled(op: Operator, reals: Array) -> Recipe:
 @stages_of.register
 def _leaky_relu(op: LeakyRelu, lowering: Lowering) -> Iterable[Stage]:
     """A table; in 16 bits, a rescaling for each sign."""
-    scale, output_scale = np.float32(op.input.scale), np.float32(op.output.scale)
-    rising = rescale.usual(op, float(scale / output_scale))
-    leaking = rescale.usual(op, float(scale * np.float32(op.alpha) / output_scale))
+    rising = rescale.usual(op, op.input.scale / op.output.scale)
+    leaking = rescale.usual(op, op.input.scale * op.alpha / op.output.scale)
     x = load(op.input.dtype, bias=-op.input.zero_point)
     above = step(step(x, bounds=(0, 0xFFFF)), **rising.fields, zero_point=op.output.zero_point)
     below = step(x, bounds=(-0xFFFF, 0))

@@ -21,24 +21,20 @@ from dovela.operators.lowering import Lowering, stages_of
 from dovela.operators.mapping import mapped
 from dovela.operators.pooling import slid
 from dovela.operators.recipe import Recipe
-from dovela.operators.requantise import ratio, requantised
+from dovela.operators.requantise import requantised
 from dovela.operators.view import View
 from dovela.stages import Stage
 
 
-def _alike(a: Tensor, b: Tensor) -> bool:
-    return (a.dtype, a.scales, a.zero_points) == (b.dtype, b.scales, b.zero_points)
-
-
 def _joining(op: Concatenate, source: Tensor) -> Recipe:
     """How one input of a concatenation becomes part of its output."""
-    if _alike(source, op.output):
+    if source.quantisation == op.output.quantisation:
         return copy(source.dtype)
     if op.runtime is Runtime.LITERT and source.dtype == op.output.dtype == np.uint8:
         scale = np.float32(source.scale) * (1 / np.float32(op.output.scale))
         real = every_byte(source).astype(np.float32) * scale - np.float32(source.zero_point) * scale
         return tabulated(op, source, round_away(real) + op.output.zero_point)
-    return requantised(op, source, ratio(op, source))
+    return requantised(op, source)
 
 
 @stages_of.register

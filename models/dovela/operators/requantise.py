@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
-from dovela.graph import Operator, Relu, Requantise, Runtime, Tensor
+from dovela.graph import Operator, Relu, Requantise, Tensor
 from dovela.operators import rescale
 from dovela.operators.lowering import Lowering, stages_of
 from dovela.operators.mapping import mapped
@@ -25,8 +23,8 @@ def ratio(op: Operator, source: Tensor) -> float:
     return source.scale / op.output.scale
 
 
-def requantised(op: Operator, source: Tensor, scale: float) -> Recipe:
-    last = to_output(op, rescale.usual(op, scale))
+def requantised(op: Operator, source: Tensor) -> Recipe:
+    last = to_output(op, rescale.usual(op, ratio(op, source)))
     return Recipe(program(load(source.dtype, bias=-source.zero_point, **last), op.output.dtype))
 
 
@@ -39,7 +37,4 @@ def each_element(op: Operator, recipe: Recipe, lowering: Lowering) -> Iterable[S
 @stages_of.register
 def _requantise(op: Requantise | Relu, lowering: Lowering) -> Iterable[Stage]:
     """One step for each element."""
-    scale = ratio(op, op.input)
-    if isinstance(op, Relu) and op.runtime is Runtime.LITERT:
-        scale = float(np.float32(scale))
-    return each_element(op, requantised(op, op.input, scale), lowering)
+    return each_element(op, requantised(op, op.input), lowering)

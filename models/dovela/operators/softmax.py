@@ -86,8 +86,7 @@ def _wide(op: Softmax, below: Value) -> tuple[Recipe, Recipe]:
     """Recipes from an element to its exponential, and from that and the sum to the output."""
     if op.runtime is not Runtime.LITERT or op.output.dtype != np.int16:
         raise Refusal("a 16-bit softmax must be TFLite's, with a 16-bit output")
-    product = float(np.float32(op.input.scale * op.beta))
-    scaling = rescale.double(product / (10 / 65535))
+    scaling = rescale.double(op.input.scale * op.beta / (10 / 65535))
     negated = scaling.fields | {"multiplier": -scaling.multiplier}
     power = _interpolated(step(below, **negated, zero_point=INT16[1], bounds=INT16))
     exponential = Recipe(program(power, np.int16), words(_segments(np.exp, -10, 0)))

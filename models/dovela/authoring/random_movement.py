@@ -1,0 +1,109 @@
+"""Random layers that only move values. Each takes a tensor of any shape, and returns its output."""
+
+import numpy as np
+
+from dovela.authoring.network import span
+from dovela.authoring.sketch import Sketch
+from dovela.graph import Shape, Tensor
+
+
+def _resized(shape: Shape, axis: int, length: int) -> Shape:
+    return (*shape[:axis], length, *shape[axis + 1 :])
+
+
+def reshape(sketch: Sketch, x: Tensor) -> Tensor:
+    squeezed = tuple(n for n in x.shape if n > 1)
+    if squeezed and sketch.chance(0.3):
+        return sketch.operator("SQUEEZE", [x], sketch.like(x, squeezed), squeezeDims=[])
+    if len(x.shape) < 4 and sketch.chance(0.5):
+        axis = sketch.between(0, len(x.shape))
+        y = sketch.like(x, (*x.shape[:axis], 1, *x.shape[axis:]))
+        return sketch.operator("EXPAND_DIMS", [x, sketch.integers(axis)], y)
+    return sketch.reshape(x, (x.shape[0], *sketch.random.permutation(x.shape[1:]).tolist()))
+
+
+def transpose(sketch: Sketch, x: Tensor) -> Tensor:
+    return sketch.transpose(x, sketch.random.permutation(len(x.shape)).tolist())
+
+
+def pad(sketch: Sketch, x: Tensor) -> Tensor:
+    rank = len(x.shape)
+    axes = (1, 2) if rank == 4 and sketch.chance(0.6) else sketch.random.integers(0, rank, 2)
+    widths = [(0, 0)] * rank
+    for axis in axes:
+        most = min(3, x.shape[axis])
+        widths[axis] = sketch.between(0, most), sketch.between(0, most)
+    if x.size > sketch.elements:
+        widths = [(0, 0)] * rank
+    return sketch.pad(x, widths, sketch.between(*x.limits) if sketch.chance(0.3) else None)
+
+
+def slice_(sketch: Sketch, x: Tensor) -> Tensor:
+    ends = [sorted(sketch.random.integers(0, n, 2).tolist()) for n in x.shape]
+    ends = [end if sketch.chance(0.5) else [0, n - 1] for end, n in zip(ends, x.shape, strict=True)]
+    if sketch.chance(0.4):
+        begins, sizes = [first for first, _ in ends], [last + 1 - first for first, last in ends]
+        given = [
+            -1 if last == n - 1 else last + 1 - first
+            for (first, last), n in zip(ends, x.shape, strict=True)
+        ]
+        bounds = [sketch.integers(begins), sketch.integers(given)]
+        return sketch.operator("SLICE", [x, *bounds], sketch.like(x, tuple(sizes)))
+    cuts: list[slice | int] = []
+    for axis, ((first, last), length) in enumerate(zip(ends, x.shape, strict=True)):
+        step = sketch.pick((1, 1, 1, 2, 3, -1, -2))
+        if axis and sketch.chance(0.1):
+            cuts.append(first - length * sketch.chance(0.5))
+        elif step > 0:
+            cuts.append(slice(first or None, last + 1 - length or None, step))
+        else:
+            cuts.append(slice(last, first - 1 if first else None, step))
+    return sketch.strided_slice(x, cuts)
+
+
+def split(sketch: Sketch, x: Tensor) -> Tensor:
+    axis = sketch.between(0, len(x.shape) - 1)
+    length, named = x.shape[axis], sketch.integers(axis - len(x.shape) * sketch.chance(0.3))
+    if length <= 3 < len(x.shape) and sketch.chance(0.5):
+        shape = x.shape[:axis] + x.shape[axis + 1 :]
+        pieces = [sketch.like(x, shape) for _ in range(length)]
+        sketch.operator("UNPACK", [x], *pieces, num=length, axis=axis)
+    elif length == 1 or sketch.chance(0.5):
+        count = sketch.pick([n for n in (1, 2, 3, 4) if length % n == 0])
+        pieces = [sketch.like(x, _resized(x.shape, axis, length // count)) for _ in range(count)]
+        sketch.operator("SPLIT", [named, x], *pieces, numSplits=count)
+    else:
+        first = sketch.between(1, length - 1)
+        pieces = [sketch.like(x, _resized(x.shape, axis, n)) for n in (first, length - first)]
+        sketch.operator("SPLIT_V", [x, sketch.integers([first, -1]), named], *pieces, numSplits=2)
+    return sketch.pick(pieces)
+
+
+def concatenation(sketch: Sketch, x: Tensor) -> Tensor:
+    axis = sketch.between(0, len(x.shape) - 1)
+    alike = [t for t in sketch.tensors if t.shape == x.shape and t.quantisation == x.quantisation]
+    if len(x.shape) < 4 and x.size < sketch.elements and sketch.chance(0.3):
+        y = sketch.like(x, (*x.shape[:axis], 2, *x.shape[axis:]))
+        return sketch.operator("PACK", [x, sketch.pick(alike)], y, valuesCount=2, axis=axis)
+    parts = [x, sketch.pick(alike)] if x.size < sketch.elements and sketch.chance(0.4) else [x]
+    for _ in range(sketch.between(2 - len(parts), 2)):
+        shape = _resized(x.shape, axis, sketch.size(sketch.room(x, axis) // 2))
+        # Only LiteRT's uint8 kernel requantises.
+        part = (
+            sketch.quantised(shape, x.dtype, span(x))
+            if x.dtype == np.uint8
+            else sketch.like(x, shape)
+        )
+        sketch.inputs.append(part)
+        parts.insert(sketch.between(0, len(parts)), part)
+    return sketch.concatenate(parts, axis)
+
+
+def resize(sketch: Sketch, x: Tensor) -> Tensor:
+    x = sketch.with_rank(x, 4)
+    most = min(max((sketch.elements / x.size) ** 0.5, 1), 3)
+    factor = int(most) if sketch.chance(0.4) else None
+    height, width = (
+        n * factor if factor else sketch.between(1, int(n * most)) for n in x.shape[1:3]
+    )
+    return sketch.resize(x, (height, width), sketch.chance(0.3), sketch.chance(0.4))

@@ -1,0 +1,51 @@
+"""A random model under construction, and the sizes that it draws from."""
+
+from math import prod
+
+from dovela.authoring.network import Network, span
+from dovela.graph import Shape, Tensor
+
+AWKWARD_SIZES = sorted(
+    {1, 2, 3, 5, 255, 256, 257}.union(*({n - 1, n, n + 1, 2 * n + 1} for n in (8, 16, 32, 64)))
+)
+"""Around every width of the array and the NNU, and around a byte's range."""
+
+
+class Sketch(Network):
+    def __init__(self, seed: int, elements: int) -> None:
+        super().__init__(seed, ties=seed % 4 == 3)
+        self.elements = elements
+        self.tensors: list[Tensor] = []
+        """Those that a later layer may read."""
+
+    def size(self, most: int) -> int:
+        """An awkward size, up to `most` if that is at least 1."""
+        return self.pick([size for size in AWKWARD_SIZES if size <= max(most, 1)])
+
+    def room(self, x: Tensor, axis: int = -1) -> int:
+        """How long one axis of a tensor otherwise like `x` may be."""
+        return max(1, self.elements * x.shape[axis] // x.size)
+
+    def shape(self) -> Shape:
+        """Mostly an image, of a batch of one."""
+        sizes: list[int] = []
+        for _ in range(self.pick((1, 2, 3, 3, 3, 3))):
+            most = self.elements // prod(sizes)
+            sizes.append(self.size(most if self.chance(0.4) else min(most, 17)))
+        batch = self.pick((1, 1, 1, 2, 3)) if 2 * prod(sizes) <= self.elements else 1
+        return (batch, *map(int, self.random.permutation(sizes)))
+
+    def with_rank(self, x: Tensor, rank: int) -> Tensor:
+        """`x`, reshaped if need be."""
+        if len(x.shape) == rank:
+            return x
+        shape = (1,) * rank + x.shape
+        return self.reshape(x, (prod(shape[: 1 - rank]), *shape[1 - rank :]))
+
+    def partner(self, x: Tensor, shape: Shape) -> Tensor:
+        """A second operand for `x`: an earlier tensor, a constant or a new input."""
+        earlier = [t for t in self.tensors if (t.shape, t.dtype) == (shape, x.dtype)]
+        if earlier and self.chance(0.7):
+            return self.pick(earlier)
+        make = self.constant if self.chance(0.4) else self.input
+        return make(shape, x.dtype, span(x))
