@@ -19,7 +19,7 @@ VERIBLE := $(BIN)/verible-verilog-format --failsafe_success=false --inplace
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
 .PHONY: help setup tools regress smoke list coverage report test pytest lint format formal mutate \
-	nightly nightly-regress bench rtl synth fpga zoo wheel clean
+	nightly nightly-pytest nightly-regress bench rtl synth fpga zoo wheel clean
 
 help: ## Show this
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -79,7 +79,10 @@ formal: setup ## Prove the formal properties
 mutate: setup ## Plant faults in the RTL and count those that the benches catch
 	@$(DOVELA) mutate $(call options,SEED JOBS SHARD) $(ARGS)
 
-nightly: formal mutate nightly-regress ## Proofs, mutation and the long regression; resumes if stopped
+nightly: formal mutate nightly-pytest nightly-regress ## Proofs, mutation and the long regression; resumes if stopped
+
+nightly-pytest: setup ## Only the long tests of the compiler: thousands of random models
+	$(BIN)/pytest --numprocesses=$(or $(JOBS),auto) -m nightly $(ARGS)
 
 nightly-regress: export RESULTS ?= build/nightly/$(subst /,-of-,$(or $(SHARD),1/1))
 nightly-regress: setup ## Only the long regression: many seeds, all configurations, large networks

@@ -35,7 +35,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/setup
-      - run: make --keep-going formal mutate SEED="$GITHUB_RUN_ID"
+      - run: make --keep-going formal mutate nightly-pytest SEED="$GITHUB_RUN_ID"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
