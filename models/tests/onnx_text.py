@@ -5,7 +5,7 @@ import onnx
 from onnxruntime import quantization
 
 import dovela
-from dovela.authoring.onnx import random_inputs
+from dovela.authoring.random_models import random_inputs
 from dovela.chip import trace
 from dovela.importers.onnx.file import read
 from dovela.reference import onnxruntime

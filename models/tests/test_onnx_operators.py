@@ -30,6 +30,7 @@ CONSTANTS = {
     "starts": [-2, 1],
     "axes": [2, -1],
     "steps": [-2, 3],
+    "sizes": [1, 4, 8, 5],
     "scales": [1, 1, 2.0, 1.5],
 }
 LAYERS = [
@@ -67,6 +68,8 @@ LAYERS = [
     "u = Unsqueeze(x, one) t = Tanh(u) y = Squeeze(t, first)",
     'y = Resize(x, "", scales)',
     'y = Resize<nearest_mode="floor", coordinate_transformation_mode="asymmetric">(x, "", scales)',
+    'y = Resize<nearest_mode="round_prefer_ceil", coordinate_transformation_mode="asymmetric">'
+    '(x, "", "", sizes)',
     "y = Clip(x, low, half)",
     "y = LeakyRelu<alpha=0.2>(x)",
     "y = HardSwish(x)",

@@ -15,6 +15,9 @@ from dovela.importers.onnx.nodes import Node
 from dovela.importers.onnx.values import Quantisation, permuted, plain, real
 from dovela.importers.onnx.windows import NHWC, as_image
 
+_TIE = 1e-6
+"""How near to a half a coordinate must be for ONNX Runtime to round it as a tie."""
+
 
 def identity(draft: Draft, node: Node) -> None:
     """Identity, Dropout, and a Cast that changes nothing."""
@@ -156,7 +159,7 @@ def _nearest(node: Node, length: int, resized: int, scale: np.float32) -> tuple[
     nearest = {
         "ceil": np.ceil(place),
         "floor": np.floor(place),
-        "round_prefer_ceil": np.floor(place + 0.5),
-        "round_prefer_floor": np.ceil(place - 0.5),
+        "round_prefer_ceil": np.floor(place + 0.5 + _TIE),
+        "round_prefer_floor": np.ceil(place - 0.5 - _TIE),
     }[rounding]
     return tuple(np.clip(nearest, 0, length - 1).astype(int).tolist())

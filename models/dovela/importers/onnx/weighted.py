@@ -141,7 +141,8 @@ def product(draft: Draft, node: Node) -> None:
     """Gemm and MatMul."""
     (shape,) = draft.shapes(node)
     right = draft.known[node.inputs[1]]
-    if isinstance(right, Value) or len(right.shape) != 2:
+    is_wide = isinstance(right, Dequantised) and right.data.dtype == np.int16
+    if isinstance(right, Value) or len(right.shape) != 2 or is_wide:
         _of_activations(draft, node, shape)
     else:
         _fully_connected(draft, node, shape)
@@ -181,7 +182,7 @@ def _fully_connected(draft: Draft, node: Node, shape: Shape) -> None:
 
 def _of_activations(draft: Draft, node: Node, shape: Shape) -> None:
     if node.input(2) or node.get("alpha", 1) != 1:
-        raise Refusal("takes a bias or an alpha only with constant weights")
+        raise Refusal("takes a bias or an alpha only with constant 8-bit weights")
     operands = [_matrix(draft, node, index) for index in (0, 1)]
     transposed = tuple(x.layout == _swapped(len(x.shape)) for x in operands)
     sources = [
