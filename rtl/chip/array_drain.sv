@@ -1,25 +1,26 @@
 // Says, for each vector of sums that an array job will give, how it is rescaled and where it goes.
-// One a clock; the job is held at the input until its last one is ready.
+// One a clock, except during hold_i. The job is held at the input until its last one is ready.
 module array_drain
   import dovela_pkg::*;
 #(
     parameter int Cols = 16
 ) (
-    input  logic                                clk_i,
-    input  logic                                rst_ni,
-    input  logic                                job_valid_i,
-    output logic                                job_ready_o,
+    input  logic                                            clk_i,
+    input  logic                                            rst_ni,
+    input  logic                                            hold_i,
+    input  logic                                            job_valid_i,
+    output logic                                            job_ready_o,
     // What concerns the source is array_feeder's.
     // verilator lint_off UNUSEDSIGNAL
-    input  array_job_t                          job_i,
+    input  array_job_t                                      job_i,
     // verilator lint_on UNUSEDSIGNAL
-    output logic                                label_valid_o,
-    input  logic                                label_ready_i,
-    output activation_step_t                    label_step_o,
-    output logic [$clog2(ParameterEntries)-1:0] label_parameter_o,
-    output logic [             AddressBits-1:0] label_addr_o,
-    output logic [              $clog2(Cols):0] label_count_o,
-    output logic                                label_last_o
+    output logic                                            label_valid_o,
+    input  logic                                            label_ready_i,
+    output activation_step_t                                label_step_o,
+    output logic             [$clog2(ParameterEntries)-1:0] label_parameter_o,
+    output logic             [             AddressBits-1:0] label_addr_o,
+    output logic             [              $clog2(Cols):0] label_count_o,
+    output logic                                            label_last_o
 );
   localparam int RangeBits = $clog2(Cols) + 3;
 
@@ -28,7 +29,7 @@ module array_drain
   logic [$clog2(ParameterEntries)-1:0] parameter_q;
   logic busy_q, step;
 
-  assign step = busy_q && (!label_valid_o || label_ready_i);
+  assign step = busy_q && !hold_i && (!label_valid_o || label_ready_i);
   assign job_ready_o = step && last == '1;
   assign label_count_o = ($clog2(Cols) + 1)'(high >> label_step_o.size);
 

@@ -6,23 +6,23 @@ module array_feeder
 #(
     parameter int Rows = 16
 ) (
-    input  logic                   clk_i,
-    input  logic                   rst_ni,
-    input  logic                   job_valid_i,
-    output logic                   job_ready_o,
+    input  logic                         clk_i,
+    input  logic                         rst_ni,
+    input  logic                         job_valid_i,
+    output logic                         job_ready_o,
     // What concerns the results is array_drain's.
     // verilator lint_off UNUSEDSIGNAL
-    input  array_job_t             job_i,
+    input  array_job_t                   job_i,
     // verilator lint_on UNUSEDSIGNAL
-    output logic                   read_valid_o,
-    input  logic                   read_ready_i,
-    output logic [AddressBits-1:0] read_addr_o,
-    input  logic [    16*Rows-1:0] read_data_i,
-    output logic                   value_valid_o,
-    input  logic                   value_ready_i,
-    output logic [     9*Rows-1:0] value_data_o,
+    output logic                         read_valid_o,
+    input  logic                         read_ready_i,
+    output logic       [AddressBits-1:0] read_addr_o,
+    input  logic       [    16*Rows-1:0] read_data_i,
+    output logic                         value_valid_o,
+    input  logic                         value_ready_i,
+    output logic       [     9*Rows-1:0] value_data_o,
     // From the top: switch, restart, first, last, high.
-    output logic [            4:0] value_flags_o
+    output logic       [            4:0] value_flags_o
 );
   localparam int Depth = 8;
   localparam int RangeBits = $clog2(Rows) + 2;

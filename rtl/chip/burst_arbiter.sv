@@ -15,7 +15,8 @@ module burst_arbiter
   function automatic logic [BurstBits-1:0] chosen(input logic [Clients*BurstBits-1:0] bursts,
                                                   input logic [Clients-1:0] client);
     chosen = '0;
-    for (int c = 0; c < Clients; c++) chosen |= bursts[c*BurstBits+:BurstBits] & {BurstBits{client[c]}};
+    for (int c = 0; c < Clients; c++)
+    chosen |= bursts[c*BurstBits+:BurstBits] & {BurstBits{client[c]}};
   endfunction
 
   assign client_o = valid_i & -valid_i;

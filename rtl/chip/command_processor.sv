@@ -7,24 +7,24 @@ module command_processor
     parameter int BeatBytes = 16,
     parameter int Signature = 0
 ) (
-    input  logic                  clk_i,
-    input  logic                  rst_ni,
-    output logic                  span_valid_o,
-    input  logic                  span_ready_i,
-    output span_t                 span_o,
-    input  logic                  beat_valid_i,
-    output logic                  beat_ready_o,
+    input  logic                    clk_i,
+    input  logic                    rst_ni,
+    output logic                    span_valid_o,
+    input  logic                    span_ready_i,
+    output span_t                   span_o,
+    input  logic                    beat_valid_i,
+    output logic                    beat_ready_o,
     // The low end of the beat, which says what the rest is.
-    input  begin_t                beat_head_i,
-    input  logic                  beat_last_i,
-    output logic [           4:0] queue_valid_o,
-    input  logic [           4:0] queue_ready_i,
+    input  begin_t                  beat_head_i,
+    input  logic                    beat_last_i,
+    output logic   [           4:0] queue_valid_o,
+    input  logic   [           4:0] queue_ready_i,
     // A pulse for each command that the array, the NNU or the DMA engine finishes.
-    input  logic [           2:0] done_i,
-    output logic [3*WaitBits-1:0] finished_o,
-    output logic                  end_o,
-    output logic                  bad_command_o,
-    output logic                  wrong_hardware_o
+    input  logic   [           2:0] done_i,
+    output logic   [3*WaitBits-1:0] finished_o,
+    output logic                    end_o,
+    output logic                    bad_command_o,
+    output logic                    wrong_hardware_o
 );
   function automatic logic [3:0] beats_after_first(input int body_bits);
     beats_after_first = 4'((HeaderBits + body_bits - 1) / (8 * BeatBytes));

@@ -46,7 +46,9 @@ module command_queue
   );
 
   for (genvar e = 0; e < 3; e++) begin : g_engine
-    assign behind[e] = $signed(finished_i[e*WaitBits+:WaitBits] - command_q[WaitsAt+e*WaitBits+:WaitBits]) < 0;
+    assign behind[e] = $signed(
+        finished_i[e*WaitBits+:WaitBits] - command_q[WaitsAt+e*WaitBits+:WaitBits]
+    ) < 0;
   end
 
   assign whole = held_q == $bits(held_q)'(Beats);

@@ -6,43 +6,43 @@ module dma_engine
     parameter  int BeatBytes = 16,
     localparam int RangeBits = $clog2(BeatBytes) + 1
 ) (
-    input  logic                       clk_i,
-    input  logic                       rst_ni,
-    input  logic                       transfer_valid_i,
-    output logic                       transfer_ready_o,
-    input  transfer_t                  transfer_i,
-    output logic                       done_o,
-    output logic                       corrupt_o,
+    input  logic                               clk_i,
+    input  logic                               rst_ni,
+    input  logic                               transfer_valid_i,
+    output logic                               transfer_ready_o,
+    input  transfer_t                          transfer_i,
+    output logic                               done_o,
+    output logic                               corrupt_o,
     // The block to unpack.
-    output logic                       span_valid_o,
-    input  logic                       span_ready_i,
-    output span_t                      span_o,
-    input  logic                       beat_valid_i,
-    output logic                       beat_ready_o,
-    input  logic [    8*BeatBytes-1:0] beat_data_i,
-    input  logic                       beat_last_i,
+    output logic                               span_valid_o,
+    input  logic                               span_ready_i,
+    output span_t                              span_o,
+    input  logic                               beat_valid_i,
+    output logic                               beat_ready_o,
+    input  logic         [    8*BeatBytes-1:0] beat_data_i,
+    input  logic                               beat_last_i,
     // Its groups, for the row buffer or for the NNU's memories.
-    output logic                       rows_valid_o,
-    input  logic                       rows_ready_i,
-    output logic                       constants_valid_o,
-    output load_target_e               constants_target_o,
-    output logic [    8*BeatBytes-1:0] group_data_o,
-    output logic [    AddressBits-1:0] group_addr_o,
-    output logic [      RangeBits-1:0] group_low_o,
-    output logic [      RangeBits-1:0] group_high_o,
+    output logic                               rows_valid_o,
+    input  logic                               rows_ready_i,
+    output logic                               constants_valid_o,
+    output load_target_e                       constants_target_o,
+    output logic         [    8*BeatBytes-1:0] group_data_o,
+    output logic         [    AddressBits-1:0] group_addr_o,
+    output logic         [      RangeBits-1:0] group_low_o,
+    output logic         [      RangeBits-1:0] group_high_o,
     // The rows to pack.
-    output logic                       read_valid_o,
-    output logic [    AddressBits-1:0] read_addr_o,
-    input  logic [    8*BeatBytes-1:0] read_data_i,
+    output logic                               read_valid_o,
+    output logic         [    AddressBits-1:0] read_addr_o,
+    input  logic         [    8*BeatBytes-1:0] read_data_i,
     // Beats for the unified buffer, which is always ready, or for external memory.
-    output logic                       unified_valid_o,
-    output logic                       external_valid_o,
-    input  logic                       external_ready_i,
-    input  logic                       external_idle_i,
-    output logic [BeatAddressBits-1:0] write_address_o,
-    output logic [    8*BeatBytes-1:0] write_data_o,
-    output logic [      BeatBytes-1:0] write_strobe_o,
-    output logic                       write_last_o
+    output logic                               unified_valid_o,
+    output logic                               external_valid_o,
+    input  logic                               external_ready_i,
+    input  logic                               external_idle_i,
+    output logic         [BeatAddressBits-1:0] write_address_o,
+    output logic         [    8*BeatBytes-1:0] write_data_o,
+    output logic         [      BeatBytes-1:0] write_strobe_o,
+    output logic                               write_last_o
 );
   typedef enum logic [2:0] {
     Idle,
@@ -104,7 +104,8 @@ module dma_engine
         if (span_ready_i) state_q <= Move;
       end else if (state_q == Move) begin
         if (packed_taken) offset_q <= offset_q + 1'b1;
-        if ((packed_taken && packed_last) || (group_valid && group_ready && group_last)) state_q <= Land;
+        if ((packed_taken && packed_last) || (group_valid && group_ready && group_last))
+          state_q <= Land;
       end else if (!external_valid_o && external_idle_i) begin
         done_o  <= 1'b1;
         state_q <= Idle;

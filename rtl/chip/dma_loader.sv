@@ -7,24 +7,24 @@ module dma_loader
     parameter  int BeatBytes = 16,
     localparam int RangeBits = $clog2(BeatBytes) + 1
 ) (
-    input  logic                   clk_i,
-    input  logic                   rst_ni,
-    input  logic                   start_i,
+    input  logic                        clk_i,
+    input  logic                        rst_ni,
+    input  logic                        start_i,
     // verilator lint_off UNUSEDSIGNAL
-    input  transfer_t              transfer_i,
+    input  transfer_t                   transfer_i,
     // verilator lint_on UNUSEDSIGNAL
-    input  logic                   beat_valid_i,
-    output logic                   beat_ready_o,
-    input  logic [8*BeatBytes-1:0] beat_data_i,
-    input  logic                   beat_last_i,
-    output logic                   group_valid_o,
-    input  logic                   group_ready_i,
-    output logic [8*BeatBytes-1:0] group_data_o,
-    output logic [AddressBits-1:0] group_addr_o,
-    output logic [  RangeBits-1:0] group_low_o,
-    output logic [  RangeBits-1:0] group_high_o,
-    output logic                   group_last_o,
-    output logic                   corrupt_o
+    input  logic                        beat_valid_i,
+    output logic                        beat_ready_o,
+    input  logic      [8*BeatBytes-1:0] beat_data_i,
+    input  logic                        beat_last_i,
+    output logic                        group_valid_o,
+    input  logic                        group_ready_i,
+    output logic      [8*BeatBytes-1:0] group_data_o,
+    output logic      [AddressBits-1:0] group_addr_o,
+    output logic      [  RangeBits-1:0] group_low_o,
+    output logic      [  RangeBits-1:0] group_high_o,
+    output logic                        group_last_o,
+    output logic                        corrupt_o
 );
   logic block_valid_q, block_ready, entry_ends;
 

@@ -6,20 +6,20 @@ module dma_storer
 #(
     parameter int BeatBytes = 16
 ) (
-    input  logic                   clk_i,
-    input  logic                   rst_ni,
-    input  logic                   start_i,
+    input  logic                        clk_i,
+    input  logic                        rst_ni,
+    input  logic                        start_i,
     // verilator lint_off UNUSEDSIGNAL
-    input  transfer_t              transfer_i,
+    input  transfer_t                   transfer_i,
     // verilator lint_on UNUSEDSIGNAL
-    output logic                   read_valid_o,
-    output logic [AddressBits-1:0] read_addr_o,
-    input  logic [8*BeatBytes-1:0] read_data_i,
-    output logic                   beat_valid_o,
-    input  logic                   beat_ready_i,
-    output logic [8*BeatBytes-1:0] beat_data_o,
-    output logic [  BeatBytes-1:0] beat_strobe_o,
-    output logic                   beat_last_o
+    output logic                        read_valid_o,
+    output logic      [AddressBits-1:0] read_addr_o,
+    input  logic      [8*BeatBytes-1:0] read_data_i,
+    output logic                        beat_valid_o,
+    input  logic                        beat_ready_i,
+    output logic      [8*BeatBytes-1:0] beat_data_o,
+    output logic      [  BeatBytes-1:0] beat_strobe_o,
+    output logic                        beat_last_o
 );
   localparam int Depth = 8;
 
@@ -28,7 +28,16 @@ module dma_storer
   logic [8*BeatBytes-1:0] group_q, raw_data;
   logic [3:0] flying_q;
   logic [2:0] first_q, last_q;
-  logic busy_q, fresh_q, opening_q, ask, block_valid_q, block_ready, raw_valid, raw_ready, unused_ready;
+  logic
+      busy_q,
+      fresh_q,
+      opening_q,
+      ask,
+      block_valid_q,
+      block_ready,
+      raw_valid,
+      raw_ready,
+      unused_ready;
 
   function automatic logic [BeatBytes-1:0] kept(input logic first, input logic last);
     kept = {BeatBytes{1'b1}} << (first ? transfer_i.head : '0) &

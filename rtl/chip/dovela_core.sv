@@ -6,44 +6,44 @@ module dovela_core
 #(
     localparam int BeatBits = 8 * ChipBeatBytes
 ) (
-    input  logic                     clk_i,
-    input  logic                     rst_ni,
-    input  logic                     start_i,
-    input  logic                     abort_i,
+    input  logic                        clk_i,
+    input  logic                        rst_ni,
+    input  logic                        start_i,
+    input  logic                        abort_i,
     // Held during a run.
-    input  grant_t                   grant_i,
-    output logic                     busy_o,
-    output logic                     finish_o,
-    output status_e                  status_o,
-    output events_t                  events_o,
-    input  logic                     host_valid_i,
-    output logic                     host_ready_o,
-    input  logic                     host_write_i,
-    input  logic [             19:0] host_addr_i,
-    input  logic [             31:0] host_wdata_i,
-    input  logic [              3:0] host_strobe_i,
-    output logic [             31:0] host_rdata_o,
-    output logic                     arvalid_o,
-    input  logic                     arready_i,
-    output logic [             31:0] araddr_o,
-    output logic [              7:0] arlen_o,
-    input  logic                     rvalid_i,
-    output logic                     rready_o,
-    input  logic [     BeatBits-1:0] rdata_i,
-    input  logic [              1:0] rresp_i,
-    input  logic                     rlast_i,
-    output logic                     awvalid_o,
-    input  logic                     awready_i,
-    output logic [             31:0] awaddr_o,
-    output logic [              7:0] awlen_o,
-    output logic                     wvalid_o,
-    input  logic                     wready_i,
-    output logic [     BeatBits-1:0] wdata_o,
-    output logic [ChipBeatBytes-1:0] wstrb_o,
-    output logic                     wlast_o,
-    input  logic                     bvalid_i,
-    output logic                     bready_o,
-    input  logic [              1:0] bresp_i
+    input  grant_t                      grant_i,
+    output logic                        busy_o,
+    output logic                        finish_o,
+    output status_e                     status_o,
+    output events_t                     events_o,
+    input  logic                        host_valid_i,
+    output logic                        host_ready_o,
+    input  logic                        host_write_i,
+    input  logic    [             19:0] host_addr_i,
+    input  logic    [             31:0] host_wdata_i,
+    input  logic    [              3:0] host_strobe_i,
+    output logic    [             31:0] host_rdata_o,
+    output logic                        arvalid_o,
+    input  logic                        arready_i,
+    output logic    [             31:0] araddr_o,
+    output logic    [              7:0] arlen_o,
+    input  logic                        rvalid_i,
+    output logic                        rready_o,
+    input  logic    [     BeatBits-1:0] rdata_i,
+    input  logic    [              1:0] rresp_i,
+    input  logic                        rlast_i,
+    output logic                        awvalid_o,
+    input  logic                        awready_i,
+    output logic    [             31:0] awaddr_o,
+    output logic    [              7:0] awlen_o,
+    output logic                        wvalid_o,
+    input  logic                        wready_i,
+    output logic    [     BeatBits-1:0] wdata_o,
+    output logic    [ChipBeatBytes-1:0] wstrb_o,
+    output logic                        wlast_o,
+    input  logic                        bvalid_i,
+    output logic                        bready_o,
+    input  logic    [              1:0] bresp_i
 );
   localparam int Size = ChipArraySize;
   localparam int PortBits = 8 * ChipPortBytes;
@@ -79,7 +79,7 @@ module dovela_core
   // The row buffer's readers, in order of priority: the DMA engine, the NNU, the array.
   logic [2:0] read_valid, read_ready;
   logic [3*AddressBits-1:0] read_addr;
-  logic result_valid, rows_valid, constants_valid;
+  logic result_valid, rows_valid, rows_starved_q, constants_valid;
   logic [AddressBits-1:0] result_addr, group_addr;
   logic [PortBits-1:0] result_data;
   logic [RangeBits-1:0] result_low, result_high;
@@ -110,6 +110,7 @@ module dovela_core
 
   always_ff @(posedge clk_i) begin
     nnu_rst_nq <= rst_ni && (busy_o ? run : !start_i);
+    rows_starved_q <= rows_valid && result_valid;
     if (!run) begin
       nnu_jobs_q <= '0;
       events_o   <= '0;
@@ -295,6 +296,7 @@ module dovela_core
   ) u_array (
       .clk_i,
       .rst_ni          (run),
+      .hold_i          (rows_starved_q),
       .job_valid_i     (body_valid[Array]),
       .job_ready_o     (body_ready[Array]),
       .job_i           (body[Array][ArrayJobBits-1:0]),
@@ -393,14 +395,16 @@ module dovela_core
       .Readers  (3)
   ) u_rows (
       .clk_i,
-      .read_valid_i (read_valid),
-      .read_ready_o (read_ready),
-      .read_addr_i  (read_addr),
-      .read_data_o  (read_data),
+      .read_valid_i(read_valid),
+      .read_ready_o(read_ready),
+      .read_addr_i(read_addr),
+      .read_data_o(read_data),
       .write_valid_i(result_valid || rows_valid),
-      .write_addr_i (result_valid ? result_addr : group_addr),
-      .write_data_i ({result_data[PortBits-1:BeatBits], result_valid ? result_data[BeatBits-1:0] : group_data}),
-      .write_low_i  (result_valid ? result_low : RangeBits'(group_low)),
-      .write_high_i (result_valid ? result_high : RangeBits'(group_high))
+      .write_addr_i(result_valid ? result_addr : group_addr),
+      .write_data_i({
+        result_data[PortBits-1:BeatBits], result_valid ? result_data[BeatBits-1:0] : group_data
+      }),
+      .write_low_i(result_valid ? result_low : RangeBits'(group_low)),
+      .write_high_i(result_valid ? result_high : RangeBits'(group_high))
   );
 endmodule

@@ -4,7 +4,7 @@ module place_address
   import dovela_pkg::*;
 (
     input  place_t                       place_i,
-    input  logic   [       BeatCountBits-1:0] offset_i,
+    input  logic   [  BeatCountBits-1:0] offset_i,
     output logic                         unified_o,
     output logic   [BeatAddressBits-1:0] address_o
 );

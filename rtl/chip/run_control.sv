@@ -4,16 +4,16 @@
 module run_control
   import dovela_pkg::*;
 (
-    input  logic       clk_i,
-    input  logic       rst_ni,
-    input  logic       start_i,
+    input  logic          clk_i,
+    input  logic          rst_ni,
+    input  logic          start_i,
     // Bit s stops the run with status s. The lowest fault wins, and any fault over bit 0.
-    input  logic [6:0] stop_i,
-    input  logic       bus_idle_i,
-    output logic       run_o,
-    output logic       busy_o,
-    output logic       finish_o,
-    output status_e    status_o
+    input  logic    [6:0] stop_i,
+    input  logic          bus_idle_i,
+    output logic          run_o,
+    output logic          busy_o,
+    output logic          finish_o,
+    output status_e       status_o
 );
   function automatic logic [2:0] cause(input logic [6:1] faults);
     cause = '0;

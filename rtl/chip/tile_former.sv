@@ -5,26 +5,27 @@ module tile_former
 #(
     parameter int Cols = 16
 ) (
-    input  logic              clk_i,
-    input  logic              rst_ni,
-    input  logic              shape_valid_i,
-    output logic              shape_ready_o,
-    input  tile_shape_t       shape_i,
-    input  logic              raw_valid_i,
-    output logic              raw_ready_o,
-    input  logic [8*Cols-1:0] raw_data_i,
-    output logic              row_valid_o,
-    input  logic              row_ready_i,
-    output logic [9*Cols-1:0] row_data_o,
-    output logic              row_last_o
+    input  logic                     clk_i,
+    input  logic                     rst_ni,
+    input  logic                     shape_valid_i,
+    output logic                     shape_ready_o,
+    input  tile_shape_t              shape_i,
+    input  logic                     raw_valid_i,
+    output logic                     raw_ready_o,
+    input  logic        [8*Cols-1:0] raw_data_i,
+    output logic                     row_valid_o,
+    input  logic                     row_ready_i,
+    output logic        [9*Cols-1:0] row_data_o,
+    output logic                     row_last_o
 );
   localparam int ByteBits = $clog2(Cols);
 
   logic [8*Cols-1:0] held_q, cut_q, zeros_q;
   logic [ByteBits-1:0] spare_q;
-  logic [ByteBits:0] width;
+  logic [  ByteBits:0] width;
   logic [2:0] last, unused_first, unused_advance;
-  logic busy_q, zeros_due_q, hungry, cut, step, cut_valid_q, cut_last_q, cut_zeros_q, cut_unsigned_q;
+  logic
+      busy_q, zeros_due_q, hungry, cut, step, cut_valid_q, cut_last_q, cut_zeros_q, cut_unsigned_q;
   logic cut_own_q, move;
   logic [7:0] cut_zero_q;
 
@@ -55,7 +56,8 @@ module tile_former
   endfunction
 
   function automatic logic [9*Cols-1:0] centred(input logic [8*Cols-1:0] zeros);
-    for (int c = 0; c < Cols; c++) centred[9*c+:9] = widened(cut_q[8*c+:8]) - widened(zeros[8*c+:8]);
+    for (int c = 0; c < Cols; c++)
+    centred[9*c+:9] = widened(cut_q[8*c+:8]) - widened(zeros[8*c+:8]);
   endfunction
 
   always_ff @(posedge clk_i) begin

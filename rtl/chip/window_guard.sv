@@ -6,14 +6,14 @@ module window_guard
 #(
     parameter int BeatBytes = 16
 ) (
-    input  logic                       clk_i,
-    input  logic                       enable_i,
-    input  grant_t                     grant_i,
-    input  logic [BeatAddressBits-1:0] address_i,
-    input  logic [BurstLengthBits-1:0] length_i,
-    output logic [               31:0] address_o,
-    output logic [BurstLengthBits-1:0] length_o,
-    output logic                       inside_o
+    input  logic                         clk_i,
+    input  logic                         enable_i,
+    input  grant_t                       grant_i,
+    input  logic   [BeatAddressBits-1:0] address_i,
+    input  logic   [BurstLengthBits-1:0] length_i,
+    output logic   [               31:0] address_o,
+    output logic   [BurstLengthBits-1:0] length_o,
+    output logic                         inside_o
 );
   localparam int BeatBits = $clog2(BeatBytes);
   localparam int Bits = BeatAddressBits + BeatBits + 1;

@@ -8,16 +8,16 @@ module window_walker
     parameter  int                Bytes     = 16,
     localparam int                RangeBits = $clog2(Bytes) + 1
 ) (
-    input  logic                         clk_i,
-    input  logic                         start_i,
-    input  logic                         step_i,
-    input  logic [           Levels-1:0] advance_i,
-    input  window_t                      window_i,
-    input  logic [Levels*OffsetBits-1:0] stride_i,
-    input  logic [        RangeBits-1:0] limit_i,
-    output logic [      AddressBits-1:0] addr_o,
-    output logic [        RangeBits-1:0] low_o,
-    output logic [        RangeBits-1:0] high_o
+    input  logic                            clk_i,
+    input  logic                            start_i,
+    input  logic                            step_i,
+    input  logic    [           Levels-1:0] advance_i,
+    input  window_t                         window_i,
+    input  logic    [Levels*OffsetBits-1:0] stride_i,
+    input  logic    [        RangeBits-1:0] limit_i,
+    output logic    [      AddressBits-1:0] addr_o,
+    output logic    [        RangeBits-1:0] low_o,
+    output logic    [        RangeBits-1:0] high_o
 );
   wire [OffsetBits-1:0] offset[2];
 

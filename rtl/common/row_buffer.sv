@@ -55,8 +55,11 @@ module row_buffer
     if (write_valid_i) begin
       write_word_q <= write_addr_i[ByteBits+:PairBits+1];
       write_data_q <= PortBits'({2{write_data_i}} << {write_addr_i[ByteBits-1:0], 3'b000} >> PortBits);
-      write_enable_q <= (2 * PortBytes)'({2{{PortBytes{1'b0}},
-          bytes_below(write_high_i) & ~bytes_below(write_low_i)}} << write_addr_i[ByteBits:0] >> 2 * PortBytes);
+      write_enable_q <= (2 * PortBytes)'({2{{PortBytes{1'b0}}, bytes_below(
+          write_high_i
+      ) & ~bytes_below(
+          write_low_i
+      )}} << write_addr_i[ByteBits:0] >> 2 * PortBytes);
     end
   end
 
@@ -102,7 +105,7 @@ module row_buffer
     assign line[Readers] = '0;
     for (genvar r = 0; r < Readers; r++) begin : g_request
       assign wanted[r] = read_valid_i[r] && read_pair[2*r+Parity] >> LineBits == PairBits'(b / 2);
-      assign line[r] = wanted[r] ? LineBits'(read_pair[2*r+Parity]) : line[r+1];
+      assign line[r]   = wanted[r] ? LineBits'(read_pair[2*r+Parity]) : line[r+1];
     end
 
     ram #(
@@ -115,9 +118,9 @@ module row_buffer
                       write_enable_q[Parity*PortBytes+:PortBytes] : '0),
         .write_addr_i(LineBits'(write_pair)),
         .write_data_i(write_data_q),
-        .read_i      (|wanted),
-        .read_addr_i (line[0]),
-        .read_data_o (word[b])
+        .read_i(|wanted),
+        .read_addr_i(line[0]),
+        .read_data_o(word[b])
     );
   end
 endmodule

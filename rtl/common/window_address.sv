@@ -7,20 +7,20 @@ module window_address
     parameter  int Bytes     = 16,
     localparam int RangeBits = $clog2(Bytes) + 1
 ) (
-    input  logic                   clk_i,
-    input  logic                   enable_i,
+    input  logic                      clk_i,
+    input  logic                      enable_i,
     // The origin and the strides reach this module through row_i and col_i.
     // verilator lint_off UNUSEDSIGNAL
-    input  window_t                window_i,
+    input  window_t                   window_i,
     // verilator lint_on UNUSEDSIGNAL
-    input  logic [ OffsetBits-1:0] row_i,
-    input  logic [ OffsetBits-1:0] col_i,
-    input  logic [  RangeBits-1:0] limit_i,
-    output logic [AddressBits-1:0] addr_o,
-    output logic [  RangeBits-1:0] low_o,
-    output logic [  RangeBits-1:0] high_o
+    input  logic    [ OffsetBits-1:0] row_i,
+    input  logic    [ OffsetBits-1:0] col_i,
+    input  logic    [  RangeBits-1:0] limit_i,
+    output logic    [AddressBits-1:0] addr_o,
+    output logic    [  RangeBits-1:0] low_o,
+    output logic    [  RangeBits-1:0] high_o
 );
-  logic [OffsetBits:0] room;
+  logic [  OffsetBits:0] room;
   logic [OffsetBits-1:0] lead;
 
   assign room = {2'b00, window_i.width} - {col_i[OffsetBits-1], col_i};

@@ -180,7 +180,7 @@ class _Emitter:
             use = cache.slots[key]
             time = max(0, user.time - _AHEAD - block.groups)
             at = len(self.steps)
-            while at and self.steps[at - 1].time > time and self.steps[at - 1] not in old_users:
+            while at and self.steps[at - 1].delays(time) and self.steps[at - 1] not in old_users:
                 at -= 1
             body = Transfer(Route.CONSTANTS, target, block, address=use.start * stride)
             self.steps.insert(at, Step(body, user.layer, time, writes=[use]))

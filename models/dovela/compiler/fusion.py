@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from dovela.commands import Opcode
+from dovela.commands import ENGINES, Opcode
 from dovela.compiler.group import GRAINS, Group, form_group
 from dovela.compiler.storage import Storage
 from dovela.compiler.work import Work
@@ -10,10 +10,11 @@ from dovela.config import NNU_WEIGHT_ROWS, PARAMETER_ENTRIES
 from dovela.errors import Refusal
 from dovela.nnu.isa import PARAMETER_PLANES
 
-MOST_FUSED = 10
-# Clocks that a beat on the bus is worth even where it delays nothing, and clocks for a job's
-# command and for a group's filling and draining.
+MOST_FUSED = 12
+# Clocks that a beat of weights and a beat through the DMA engine are worth even where they delay
+# nothing, and clocks for a job's command and for a group's filling and draining.
 _BEAT_COST = 0.05
+_MOVE_COST = 0.5
 _JOB_COST = 4
 _GROUP_COST = 200
 
@@ -65,29 +66,29 @@ def _gains(group: list[Work], more: list[Work], storage: Storage) -> bool:
 
 def _clocks(group: Group) -> float:
     """A rough figure, which only has to rank groupings."""
-    busy = dict.fromkeys((Opcode.ARRAY, Opcode.NNU, Opcode.DMA), 0.0)
-    beats = jobs = entries = weight_rows = 0.0
-    bands = 1
-    works = [task.what for task in group.tasks if isinstance(task.what, Work)]
-    for task in group.tasks:
-        count = -(-task.rows // task.band)
-        jobs += count
-        if isinstance(work := task.what, Work):
-            bands = max(bands, count) if work is works[-1] else bands
-            busy[task.engine] += count * work.clocks(task.band) * task.rows / (count * task.band)
-            beats += count * len(work.column_parts) * work.tiles * work.config.array_size
-            entries += work.chunks * work.chunk_entries
-            weight_rows += work.chunks * work.chunk_weight_rows
-        else:
-            moved = (task.reads + task.writes)[0][0].buffer.size / works[0].config.beat_bytes
-            busy[Opcode.DMA] += moved
-            beats += moved
+    busy = dict.fromkeys(ENGINES, 0.0)
+    # An engine's first band of each task may have nothing to hide behind.
+    exposed = dict.fromkeys(ENGINES, 0.0)
+    beats = moved = jobs = 0.0
+    stages = [(task, task.what) for task in group.tasks if isinstance(task.what, Work)]
+    works = [work for _, work in stages]
+    config = works[0].config
     # Constants that do not fit their memories together come again for every band.
-    if entries > PARAMETER_ENTRIES:
-        busy[Opcode.DMA] += bands * entries * PARAMETER_PLANES
-        beats += bands * entries * PARAMETER_PLANES
-    if weight_rows > NNU_WEIGHT_ROWS:
-        busy[Opcode.NNU] += bands * weight_rows * 4
-    longest = max(*busy.values(), beats)
-    exposed = (sum(busy.values()) - max(busy.values())) / (bands if group.grain.overlapped else 1)
-    return longest + exposed + _BEAT_COST * beats + _JOB_COST * jobs + _GROUP_COST
+    reloads = sum(work.chunks * work.chunk_entries for work in works) > PARAMETER_ENTRIES
+    refills = sum(work.chunks * work.chunk_weight_rows for work in works) > NNU_WEIGHT_ROWS
+    for task, work in stages:
+        bands = -(-task.rows // task.band)
+        band = work.clocks(task.band) + refills * 4 * work.chunks * work.chunk_weight_rows
+        busy[task.engine] += band * task.rows / task.band
+        exposed[task.engine] += band if group.grain.spare else band * bands
+        beats += bands * len(work.column_parts) * work.tiles * config.array_size
+        moved += reloads * bands * work.chunks * work.chunk_entries * PARAMETER_PLANES
+        jobs += bands
+    for task in group.tasks:
+        if task.engine == Opcode.DMA:
+            moved += (task.reads + task.writes)[0][0].buffer.size / config.beat_bytes
+    busy[Opcode.DMA] = moved
+    busiest = max(busy, key=busy.__getitem__)
+    unhidden = (sum(exposed.values()) - exposed[busiest]) / 2
+    traffic = _BEAT_COST * beats + _MOVE_COST * moved
+    return max(busy[busiest], beats + moved) + unhidden + traffic + _JOB_COST * jobs + _GROUP_COST

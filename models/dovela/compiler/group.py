@@ -18,14 +18,15 @@ class Grain:
 
     pixels: int
     """The most that a band holds, unless one row has more."""
-    overlapped: bool = True
-    """Whether rings have room for one engine to write a band while another reads the last."""
+    spare: int = 1
+    """Bands that a ring has room for beyond its need. Without one, engines take turns."""
 
 
 GRAINS = (
+    Grain(ACCUMULATOR_DEPTH, spare=2),
     *(Grain(ACCUMULATOR_DEPTH >> shift) for shift in range(4)),
     Grain(1),
-    Grain(1, overlapped=False),
+    Grain(1, spare=0),
 )
 
 
@@ -74,7 +75,7 @@ def form_group(works: list[Work], span: range, storage: Storage, grain: Grain) -
         ring.size = buffer.size
     for ring in moving:
         unit = lcm(*(reach.unit for _, reach in ring.writers + ring.readers))
-        size = max(1, peaks.get(ring, 0) + grain.overlapped * _lead(ring))
+        size = max(1, peaks.get(ring, 0) + grain.spare * _lead(ring))
         ring.size = min(ring.size, size + -size % unit)
     return Group(tasks, rings, grain, sum(ring.size for ring in moving))
 
@@ -89,8 +90,11 @@ def _banded(works: list[Work], index: int, grain: Grain) -> Task:
     work = works[index]
     rows = work.stage.rows
     most = max(1, grain.pixels // work.pixels)
-    # A tile takes as long to shift in as `array_size` vectors; twice that leaves the bus some rest.
-    enough = min(most, -(-2 * work.config.array_size // work.pixels))
+    # A tile takes as long to shift in as `size` vectors. Weights too large for the unified buffer
+    # cross the bus for every band, so they should serve twice as many.
+    size = work.config.array_size
+    vectors = size if 2 * work.tiles * size**2 <= work.config.unified_buffer_bytes else 2 * size
+    enough = min(most, -(-vectors // work.pixels))
     bands = -(-rows // most)
     if any(other.engine != work.engine for other in works[max(0, index - 1) : index + 2]):
         # In three bands, one engine's layer hides behind the other's.
@@ -101,11 +105,11 @@ def _banded(works: list[Work], index: int, grain: Grain) -> Task:
 
 
 def _lead(ring: Ring) -> int:
-    """Bytes that a reader on another engine gets through in a band, for the writer to refill."""
-    engines = {task.engine for task, _ in ring.writers}
+    """The bytes of its users' largest band, if they are on different engines."""
+    users = ring.writers + ring.readers
     leads = [0]
-    for task, reach in ring.readers:
-        if engines != {task.engine} and task.rows > task.band:
+    for task, reach in users if len({task.engine for task, _ in users}) > 1 else ():
+        if task.rows > task.band:
             first = (task.rows - task.band - 1) // 2
             leads.append(reach.low[first + task.band] - reach.low[first])
     return max(leads)

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from dovela.commands import Opcode
+from dovela.commands import Opcode, Route
 from dovela.compiler.tasks import Task
 from dovela.compiler.work import NEVER, Reach, Work
 from dovela.config import Config
@@ -53,6 +53,17 @@ class _Progress:
                     time = max(time, self.passed(user, its, NEVER))
         return time
 
+    def is_ahead(self, task: Task) -> bool:
+        """Whether a load has already brought all that its readers' next bands need."""
+        if task.what is not Route.LOAD:
+            return False
+        ring, loaded = task.writes[0]
+        return all(
+            reach.high[min(reader.rows, self.marks[reader][-1] + reader.band)]
+            <= loaded.low[self.marks[task][-1]]
+            for reader, reach in ring.readers
+        )
+
 
 def schedule(tasks: list[Task], config: Config) -> Iterator[Band]:
     progress = _Progress(tasks)
@@ -61,22 +72,23 @@ def schedule(tasks: list[Task], config: Config) -> Iterator[Band]:
     waiting = [task for task in reversed(tasks) if task.rows]
     active: list[Task] = []
 
-    def earliest(grudging: bool) -> tuple[int, int, int]:
-        """The best (start, place in `active`, end row) with each task's shortest fair band."""
-        best = (NEVER, 0, 0)
+    def earliest(grudging: bool) -> tuple[int, bool, int, int]:
+        """The least (start, can wait, place in `active`, end row) of the shortest fair bands."""
+        best = (NEVER, False, 0, 0)
         for place, task in enumerate(active):
-            if free[task.engine] < best[0]:
+            if free[task.engine] <= best[0]:
                 first = progress.marks[task][-1]
                 end = first + 1 if grudging else _fair_end(task, first, task.least)
-                best = min(best, (max(progress.ready(task, end), free[task.engine]), place, end))
+                if (start := max(progress.ready(task, end), free[task.engine])) <= best[0]:
+                    best = min(best, (start, progress.is_ahead(task), place, end))
         return best
 
     while waiting or active:
         while waiting and (len(active) < _WINDOW or waiting[-1].group == active[0].group):
             active.append(waiting.pop())
-        start, place, end = earliest(grudging=False)
+        start, _, place, end = earliest(grudging=False)
         if start == NEVER:
-            start, place, end = earliest(grudging=True)
+            start, _, place, end = earliest(grudging=True)
         assert start < NEVER, "the rings were sized so that some task can always go on"
         task = active[place]
         first = progress.marks[task][-1]

@@ -16,6 +16,7 @@ from dovela.commands import (
     Block,
     Command,
     Opcode,
+    Route,
     Transfer,
 )
 from dovela.image import Landing
@@ -43,6 +44,13 @@ class Step:
     fetch: ArrayWeights | Block | None = None
     fetch_reads: list[Use] = field(default_factory=list)
     landing: Landing | None = None
+
+    def delays(self, time: int) -> bool:
+        """Whether a load of constants that is due at `time` had better go before this step."""
+        body = self.body
+        if isinstance(body, Transfer) and body.route == Route.CACHE:
+            return self.time + body.block.groups > time
+        return self.time > time
 
 
 def synchronise(steps: list[Step]) -> Iterator[tuple[Step, Command]]:
