@@ -74,13 +74,6 @@ class Mutation(msgspec.Struct, kw_only=True):
         }
 
     @property
-    def score(self) -> float:
-        """Percent killed, of those not shown equivalent."""
-        counts = self.counts()
-        live = counts["total"] - counts["equivalent"]
-        return 100 * counts["killed"] / live if live else 100.0
-
-    @property
     def escaped(self) -> list[MutantResult]:
         """Those that count against the score."""
         return [mutant for mutant in self.mutants if mutant.status in ("survived", "unbuilt")]

@@ -49,7 +49,7 @@ class Figures:
         self.cells += module.cells.total()
         self.flip_flops += module.cells[FLIP_FLOP]
         self.multipliers.update(f"{a}x{b}" for a, b in module.multipliers)
-        self.memory_bits += sum(memory.bits for memory in module.memories)
+        self.memory_bits += module.memory_bits
         self.logic_transistors += sum(
             count * _TRANSISTORS.get(kind, _OTHER_GATE) for kind, count in module.cells.items()
         )

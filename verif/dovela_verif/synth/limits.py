@@ -14,6 +14,9 @@ MULTIPLIERS = {
 }
 """The modules that may multiply, and with what. A rescaler's one multiplier is in four parts."""
 
+REGISTER_FILE_BITS = 512
+"""The largest indexed array outside `ram`: a larger one would hide from the limit on memory."""
+
 DEPTH_GROWTH = 1.25
 """The logic depth of `base`, over that of `small`."""
 
@@ -45,9 +48,9 @@ def module_problems(top: Instance) -> Iterator[str]:
         ):
             yield f"{module.name} has multipliers {module.multipliers}, and may have {allowed}"
         for memory in module.memories:
-            if module.name != "ram":
+            if module.name != "ram" and memory.bits > REGISTER_FILE_BITS:
                 yield f"{module.name} has a memory of {memory.bits} bits that is not a `ram`"
-            elif memory.ports > 2 or not memory.registered:
+            elif module.name == "ram" and (memory.ports > 2 or not memory.registered):
                 yield f"a `ram` of {memory.bits} bits has over two ports, or an unregistered read"
 
 
@@ -56,7 +59,7 @@ def chip_problems(top: Instance, config: Config) -> Iterator[str]:
     most = {"systolic_cell": config.array_size**2, "processing_unit": config.nnu_units}
     if budget := BUDGETS.get(config):
         most["rescaler"] = budget.rescalers
-        bits = sum(memory.bits for i in top.walk() for memory in i.module.memories)
+        bits = sum(instance.module.memory_bits for instance in top.walk())
         if bits > 8 * budget.memory_bytes:
             yield f"{config.name} has {bits // 8} bytes of memory, over {budget.memory_bytes}"
     counts = Counter(instance.module.name for instance in top.walk())

@@ -21,7 +21,7 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class Memory:
-    """One inferred memory."""
+    """An array that Yosys takes for a memory. Outside `ram` it becomes flip-flops."""
 
     bits: int
     ports: int
@@ -40,6 +40,11 @@ class Module:
     """Operand widths, the wider first. A product with a constant needs none."""
     memories: list[Memory]
     latches: int
+
+    @property
+    def memory_bits(self) -> int:
+        """The bits that stay memory."""
+        return sum(memory.bits for memory in self.memories) if self.name == "ram" else 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +83,7 @@ def synthesise(hdl: Sources, top: str, parameters: Mapping[str, int], folder: Pa
         "synth",
         "read_rtlil design.il; proc; opt -nodffe -nosdff; check -assert; opt; wreduce; peepopt",
         "opt_clean; memory -nomap; opt -full; wreduce; opt_clean; write_json words.json",
-        "alumacc; techmap; opt -fast; dffunmap",
+        "memory_map ram ram$* %u %n; opt; alumacc; techmap; opt -fast; dffunmap",
         "abc -script +strash;&get,-n;&st;&dch;&nf;&put",
         "opt_clean; write_json gates.json",
     )

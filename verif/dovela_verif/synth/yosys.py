@@ -40,5 +40,5 @@ def run_tool(command: list[str], log: Path, seconds: float | None = None) -> Non
         ).returncode
     if status:
         lines = log.read_text(errors="replace").splitlines()
-        errors = [line for line in lines if "error:" in line.lower()]
+        errors = [line for word in ("error:", "ERROR:") for line in lines if word in line]
         raise ToolFailure(f"{errors[0] if errors else f'exit status {status}'} (see {log})")

@@ -1,0 +1,105 @@
+"""Running the benches' tests against mutants, the likeliest killer for its cost first."""
+
+import tempfile
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from dovela.errors import Refusal
+from dovela_verif import discovery
+from dovela_verif.mutate.faults import Fault
+from dovela_verif.mutate.schema import Schema, for_mutants
+from dovela_verif.results import RunResult
+from dovela_verif.run import Run
+from dovela_verif.sim import sources
+from dovela_verif.sim.build import BuildError, build
+from dovela_verif.sim.launch import launch
+
+HANG_FACTOR = 10
+HANG_MARGIN = 20_000
+"""A run has hung after this many cycles more than HANG_FACTOR times those it takes unmutated."""
+
+
+@dataclass(eq=False)
+class Trial:
+    """One test on one target, and its record against the mutants so far."""
+
+    run: Run
+    files: frozenset[str]
+    clean: RunResult | None = None
+    """Its result with every mutant off."""
+    tries: Counter[str] = field(default_factory=Counter)
+    kills: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def seconds(self) -> float:
+        """Measured once it has run, and until then as declared."""
+        return self.clean.seconds if self.clean else self.run.cost
+
+    def promise(self, file: str) -> float:
+        """Expected kills a second in this file. Its record elsewhere is the prior."""
+        prior = (self.kills.total() + 0.5) / (self.tries.total() + 1)
+        return (self.kills[file] + prior) / (self.tries[file] + 1) / self.seconds
+
+
+class Trials:
+    """All tests, built and checked on first use."""
+
+    def __init__(self, runs: Iterable[Run], schema: Schema, rtl: Path) -> None:
+        self.stopped = False
+        self._schema = schema
+        self._programs: dict[tuple[str, str], Path] = {}
+        self._locks: dict[object, threading.Lock] = defaultdict(threading.Lock)
+        self._record = threading.Lock()
+        self._trials = []
+        files: dict[tuple[str, str], frozenset[str]] = {}
+        for index, run in enumerate(runs):
+            target, key = run.target, (run.bench, run.target.name)
+            if key not in files:
+                folders = discovery.hdl_folders(run.bench)
+                files[key] = frozenset(sources.gather(target.top, target.config, folders, rtl))
+            # Registers start at values that the seed decides: with one seed for all tests, a
+            # missing reset would be lucky in all of them or in none.
+            own = replace(run, target=for_mutants(target), seed=run.seed + index)
+            self._trials.append(Trial(own, files[key]))
+
+    def against(self, fault: Fault) -> list[Trial]:
+        """The tests whose design has the fault's file, from the bench with the smallest design."""
+        trials = [trial for trial in self._trials if fault.file in trial.files]
+        sizes: dict[str, int] = {}
+        for trial in sorted(trials, key=lambda trial: len(trial.files)):
+            sizes.setdefault(trial.run.bench, len(sizes))
+        with self._record:
+            trials.sort(key=lambda trial: (sizes[trial.run.bench], -trial.promise(fault.file)))
+        return trials
+
+    def attempt(self, trial: Trial, fault: Fault) -> RunResult:
+        """Run a test with the fault on. It must pass with none on, or its failure means nothing."""
+        with self._locks[trial]:
+            trial.clean = trial.clean or self._launch(trial.run)
+        if trial.clean.status != "passed":
+            raise Refusal(f"{trial.run.id} fails with no mutant on: {trial.clean.message}")
+        cycles = HANG_FACTOR * trial.clean.cycles + HANG_MARGIN
+        plusargs = self._schema.plusargs(fault)
+        result = self._launch(replace(trial.run, plusargs=plusargs, timeout_cycles=cycles))
+        with self._record:
+            trial.tries[fault.file] += 1
+            trial.kills[fault.file] += result.status == "failed"
+        return result
+
+    def _launch(self, run: Run) -> RunResult:
+        key = (run.bench, run.target.name)
+        with self._locks[key]:
+            if self.stopped:
+                raise CancelledError
+            if key not in self._programs:
+                folders, rtl = discovery.hdl_folders(run.bench), self._schema.rtl
+                try:
+                    self._programs[key] = build(run.target, run.simulator, folders, rtl=rtl)
+                except BuildError as error:
+                    raise Refusal(f"{'/'.join(key)}, with its mutants: {error}") from error
+        with tempfile.TemporaryDirectory(prefix="dovela-mutant-") as folder:
+            return launch(run, self._programs[key], Path(folder))
