@@ -58,7 +58,7 @@ module nnu
   localparam int ByteBits = $clog2(RowBytes);
   localparam int LaneBits = $clog2(Lanes);
   localparam int SliceBits = ByteBits - LaneBits;
-  localparam int SpanBits = ByteBits + 3;
+  localparam int ExtentBits = ByteBits + 3;
   localparam int BeatBits = LaneBits + 3;
   localparam int PcBits = $clog2(ProgramDepth);
   localparam int WordBits = $clog2(InstructionBytes);
@@ -85,7 +85,7 @@ module nnu
   logic [LaneBits-1:0] beat_lane;
   logic [6:0] issue_parameter, beat_parameter;
   logic [AddressBits-1:0] core_addr, issue_addr, beat_addr, result_addr;
-  logic [SpanBits-1:0] issue_low, issue_high;
+  logic [ExtentBits-1:0] issue_low, issue_high;
   logic [BeatBits-1:0] beat_low, beat_high, result_low, result_high;
   logic [1:0] result_to;
   logic [32*Lanes-1:0] result;

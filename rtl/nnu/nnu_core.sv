@@ -3,12 +3,12 @@
 module nnu_core
   import dovela_pkg::*;
 #(
-    parameter  int Units     = 4,
-    parameter  int Lanes     = 4,
-    parameter  int PortBytes = 16,
-    localparam int PcBits    = $clog2(ProgramDepth),
-    localparam int SpanBits  = $clog2(8 * Units) + 1,
-    localparam int SliceBits = $clog2(2 * Units / Lanes)
+    parameter  int Units      = 4,
+    parameter  int Lanes      = 4,
+    parameter  int PortBytes  = 16,
+    localparam int PcBits     = $clog2(ProgramDepth),
+    localparam int ExtentBits = $clog2(8 * Units) + 1,
+    localparam int SliceBits  = $clog2(2 * Units / Lanes)
 ) (
     input logic clk_i,
     input logic rst_ni,
@@ -31,8 +31,8 @@ module nnu_core
     output logic [SliceBits-1:0] issue_last_slice_o,
     output logic [6:0] issue_parameter_o,
     output logic [AddressBits-1:0] issue_addr_o,
-    output logic [SpanBits-1:0] issue_low_o,
-    output logic [SpanBits-1:0] issue_high_o,
+    output logic [ExtentBits-1:0] issue_low_o,
+    output logic [ExtentBits-1:0] issue_high_o,
     output wire [47:0] held_a_o[Units],
     output wire [31:0] held_b_o[Units],
     input logic [InstructionBytes-1:0] program_write_i,
@@ -57,7 +57,7 @@ module nnu_core
     logic [15:0] pad;
     logic [AddressBits-1:0] read_addr, write_addr;
     logic [RangeBits-1:0] read_low, read_high;
-    logic [SpanBits-1:0] write_low, write_high;
+    logic [ExtentBits-1:0] write_low, write_high;
     logic [6:0] weight_row, entry;
     logic [SliceBits-1:0] last_slice;
   } operation_t;

@@ -3,12 +3,12 @@
 module nnu_drain
   import dovela_pkg::*;
 #(
-    parameter  int Units     = 4,
-    parameter  int Lanes     = 4,
-    localparam int SpanBits  = $clog2(8 * Units) + 1,
-    localparam int SliceBits = $clog2(2 * Units / Lanes),
-    localparam int LaneBits  = $clog2(Lanes),
-    localparam int RangeBits = LaneBits + 3
+    parameter  int Units      = 4,
+    parameter  int Lanes      = 4,
+    localparam int ExtentBits = $clog2(8 * Units) + 1,
+    localparam int SliceBits  = $clog2(2 * Units / Lanes),
+    localparam int LaneBits   = $clog2(Lanes),
+    localparam int RangeBits  = LaneBits + 3
 ) (
     input  logic                               clk_i,
     input  logic                               rst_ni,
@@ -21,8 +21,8 @@ module nnu_drain
     input  logic             [  SliceBits-1:0] issue_last_slice_i,
     input  logic             [            6:0] issue_parameter_i,
     input  logic             [AddressBits-1:0] issue_addr_i,
-    input  logic             [   SpanBits-1:0] issue_low_i,
-    input  logic             [   SpanBits-1:0] issue_high_i,
+    input  logic             [ ExtentBits-1:0] issue_low_i,
+    input  logic             [ ExtentBits-1:0] issue_high_i,
     input  wire              [           47:0] held_a_i          [Units],
     input  wire              [           31:0] held_b_i          [Units],
     input  logic                               sums_valid_i,
@@ -47,7 +47,7 @@ module nnu_drain
     output logic                               beat_ends_sums_o
 );
   localparam int UnitBits = $clog2(Units);
-  localparam int QueueBits = ActivationStepBits + StepRouteBits + 10 + SliceBits + AddressBits + 2 * SpanBits;
+  localparam int QueueBits = ActivationStepBits + StepRouteBits + 10 + SliceBits + AddressBits + 2 * ExtentBits;
 
   logic [7:1] issued_q;
   logic [QueueBits-1:0] queued;
@@ -58,15 +58,15 @@ module nnu_drain
   logic [SliceBits-1:0] last_slice_q;
   logic [6:0] parameter_q;
   logic [AddressBits-1:0] addr_q;
-  logic [SpanBits-1:0] low_q, high_q, slice_bytes;
+  logic [ExtentBits-1:0] low_q, high_q, slice_bytes;
 
   function automatic logic [RangeBits-1:0] bytes_of(input logic [LaneBits:0] lanes,
                                                     input logic [1:0] size);
     bytes_of = RangeBits'(lanes) << (size[1] ? 2'd2 : size);
   endfunction
 
-  function automatic logic [RangeBits-1:0] within_slice(input logic [SpanBits-1:0] bound,
-                                                        input logic [SpanBits-1:0] bytes);
+  function automatic logic [RangeBits-1:0] within_slice(input logic [ExtentBits-1:0] bound,
+                                                        input logic [ExtentBits-1:0] bytes);
     within_slice = RangeBits'(bound < bytes ? bound : bytes);
   endfunction
 
@@ -96,7 +96,7 @@ module nnu_drain
       .out_data_o(queued)
   );
 
-  assign slice_bytes = SpanBits'(bytes_of((LaneBits + 1)'(Lanes), step_q.size));
+  assign slice_bytes = ExtentBits'(bytes_of((LaneBits + 1)'(Lanes), step_q.size));
   assign ends_slice = !word_table_q || beat_lane_o == '1;
   assign last = ends_slice && beat_slice_o == last_slice_q;
 

@@ -6,13 +6,13 @@
 module nnu_sequencer
   import dovela_pkg::*;
 #(
-    parameter  int Units     = 4,
-    parameter  int Lanes     = 4,
-    parameter  int PortBytes = 16,
-    localparam int PcBits    = $clog2(ProgramDepth),
-    localparam int RangeBits = $clog2(PortBytes) + 1,
-    localparam int SpanBits  = $clog2(8 * Units) + 1,
-    localparam int SliceBits = $clog2(2 * Units / Lanes)
+    parameter  int Units      = 4,
+    parameter  int Lanes      = 4,
+    parameter  int PortBytes  = 16,
+    localparam int PcBits     = $clog2(ProgramDepth),
+    localparam int RangeBits  = $clog2(PortBytes) + 1,
+    localparam int ExtentBits = $clog2(8 * Units) + 1,
+    localparam int SliceBits  = $clog2(2 * Units / Lanes)
 ) (
     input  logic                               clk_i,
     input  logic                               rst_ni,
@@ -45,8 +45,8 @@ module nnu_sequencer
     output logic             [  SliceBits-1:0] op_last_slice_o,
     // Where the step's bytes go, in the data memory or the weight memory.
     output logic             [AddressBits-1:0] op_write_addr_o,
-    output logic             [   SpanBits-1:0] op_write_low_o,
-    output logic             [   SpanBits-1:0] op_write_high_o
+    output logic             [ ExtentBits-1:0] op_write_low_o,
+    output logic             [ ExtentBits-1:0] op_write_high_o
 );
   localparam int WidthBits = $clog2(2 * Units) + 1;
 
@@ -60,7 +60,7 @@ module nnu_sequencer
   logic [6:0] weight_base, parameter_entry, index_q, read_index, row_q, parameter_q, write_row_q;
   logic [OffsetBits-1:0] tap_row, tap_col, read_row_q, read_col_q, out_row_q, out_col_q;
   logic [AddressBits-1:0] lanes_left, out_addr;
-  logic [SpanBits-1:0] bytes, out_low, out_high, weight_bytes_q;
+  logic [ExtentBits-1:0] bytes, out_low, out_high, weight_bytes_q;
   logic restarts_q, waits_q, ends_job_q;
   logic [6:0] result_row_q;
   wire [OffsetBits-1:0] row[3];
@@ -105,7 +105,7 @@ module nnu_sequencer
           '0 : SliceBits'((lanes_q - 1'b1) >> $clog2(
           Lanes
       ));
-      weight_bytes_q <= bytes < SpanBits'(2 * Units) ? bytes : SpanBits'(2 * Units);
+      weight_bytes_q <= bytes < ExtentBits'(2 * Units) ? bytes : ExtentBits'(2 * Units);
     end
 
     if (step) begin
@@ -189,7 +189,7 @@ module nnu_sequencer
       .high_o  (op_read_high_o)
   );
 
-  assign bytes = SpanBits'(lanes_q) << (offset_q.step.size >= WordSizeWord ? 2'd2 : 2'(offset_q.step.size));
+  assign bytes = ExtentBits'(lanes_q) << (offset_q.step.size >= WordSizeWord ? 2'd2 : 2'(offset_q.step.size));
 
   window_address #(
       .Bytes(8 * Units)
@@ -209,5 +209,5 @@ module nnu_sequencer
       op_instruction_o.route.to == DestinationWeights ?
       {AddressBits'(result_row_q) << $clog2(
       2 * Units
-  ), SpanBits'(0), weight_bytes_q} : {out_addr, out_low, out_high};
+  ), ExtentBits'(0), weight_bytes_q} : {out_addr, out_low, out_high};
 endmodule
