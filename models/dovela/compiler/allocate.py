@@ -15,7 +15,6 @@ from dovela.stages import ArrayStage, Buffer
 
 # The room planned in the unified buffer for a packed tensor, as a share of its raw size.
 _EXPECTED = 0.75
-_CACHED_BEATS_A_BAND = 256
 
 
 class Fragmented(Exception):
@@ -138,9 +137,7 @@ def _cache_weights(network: Network, unified: Arena, constants: Constants) -> No
     for task, work in sorted(repeated, key=lambda pair: -pair[0].rows / pair[0].band):
         span = constants.array_weights(work, work.pieces[0]).block.span
         room, life = -(-span.beats // BURST_BEATS), range(task.group, task.group + 1)
-        # A long copy holds up the DMA engine, which a few bands do not repay.
-        repays = span.beats <= _CACHED_BEATS_A_BAND * len(work.column_parts) * task.rows / task.band
-        if repays and (start := unified.find(room, life)) is not None:
+        if (start := unified.find(room, life)) is not None:
             buffer = Buffer(work.stage.layer, span.beats * constants.config.beat_bytes)
             cache = Home(buffer, room * burst, place=Place(start, room), format=RAW)
             fills[task] = Task(Route.CACHE, task.group, 1)

@@ -1,11 +1,15 @@
 """The cost model: when each command will start and end on the RTL.
 
-Each engine takes its commands in order, after their waits. The bus and the activation unit are
-shared, so each is a further queue of work that a command cannot finish ahead of. External memory
-answers after 32 clocks, and packed activations are taken to have their raw size.
+Each engine takes its commands in order, after their waits. A job can also be no faster than its
+weights cross the bus, and an array job no faster than its results enter the row buffer. Other
+commands have priority at both; how much they take during a job comes from an earlier pass.
+External memory answers after 32 clocks, and packed activations count at their raw size.
 """
 
-from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
 
 from dovela.commands import (
     ENGINES,
@@ -24,80 +28,138 @@ from dovela.config import BURST_BEATS, Config
 from dovela.nnu.control import WRITE_LATENCY
 from dovela.nnu.isa import NnuJob
 
-_MEMORY_LATENCY = 42
-_UNIFIED_LATENCY = 10
-_TRANSFER_OVERHEAD = 8
-_FIRST_COMMAND = 48
+# From a command's start to its first unpacked group.
+_EXTERNAL_LATENCY = 52
+_UNIFIED_LATENCY = 18
+_TRANSFER_OVERHEAD = 4
+_FIRST_COMMAND = 46
 _CLOCKS_A_PROGRAM_BEAT = 1.6
 _ENDING = 6
 # Beats that each weight stream can fetch ahead of its job.
-_READ_AHEAD = {Opcode.ARRAY_WEIGHTS: 160, Opcode.NNU_WEIGHTS: 256}
+_READ_AHEAD = {Opcode.ARRAY: 160, Opcode.NNU: 256}
+
+_Times = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class _Demand:
+    """What a command needs if nothing else runs."""
+
+    busy: int
+    """Clocks until its engine can start the next."""
+    latency: int = 0
+    """Further clocks until its results have landed."""
+    beats: int = 0
+    """Read from external memory."""
+    writes: int = 0
+    """Clocks of the row buffer's write port."""
+    lead: int = 0
+    """Clocks from the start of its weights' fetch until it can use them; 0 without a fetch."""
 
 
 def predict(program: list[tuple[Step, Command]], config: Config) -> tuple[list[range], int]:
     """The clocks in which each command runs, and those from the start to the interrupt."""
-    clocks = [range(int(start), int(end)) for start, end in _times(program, config)]
-    return clocks, max((each.stop for each in clocks), default=_FIRST_COMMAND) + _ENDING
+    if not program:
+        return [], _FIRST_COMMAND + _ENDING
+    demands = _demands(program, config)
+    commands = [command for _, command in program]
+    # What each command takes of the bus and of the write port with priority.
+    urgent = np.array(
+        [
+            (
+                command_bytes(command.opcode, config) // config.beat_bytes
+                + demand.beats * (command.opcode == Opcode.DMA),
+                demand.writes * (command.opcode != Opcode.ARRAY),
+            )
+            for command, demand in zip(commands, demands, strict=True)
+        ],
+        np.float64,
+    )
+    rivals = np.zeros_like(urgent)
+    for _ in range(3):
+        times = _times(commands, demands, rivals, config)
+        rivals = np.column_stack([_during(times, load) for load in urgent.T])
+    return [range(int(a), int(b)) for a, _, b in times], int(times.max()) + _ENDING
+
+
+def _during(times: _Times, load: _Times) -> _Times:
+    """How much load falls within each command's busy time, if each spreads its own evenly."""
+    start, stop = times[:, 0], np.maximum(times[:, 1], times[:, 0] + 1)
+    edges, rate = np.concatenate((start, stop)), load / (stop - start)
+    order = np.argsort(edges, kind="stable")
+    rates = np.cumsum(np.concatenate((rate, -rate))[order])
+    total = np.concatenate(([0], np.cumsum(rates[:-1] * np.diff(edges[order]))))
+    within: _Times = np.interp(stop, edges[order], total) - np.interp(start, edges[order], total)
+    return within
+
+
+def _times(
+    commands: list[Command], demands: list[_Demand], rivals: _Times, config: Config
+) -> _Times:
+    """For each command: its start, when its engine is free again, and its end."""
+    ends: dict[Opcode, list[float]] = {engine: [0.0] for engine in ENGINES}
+    free = dict.fromkeys(ENGINES, 0.0)
+    dealt, bus, fetched = float(_FIRST_COMMAND), 0.0, 0.0
+    times = []
+    for command, demand, (beats, writes) in zip(commands, demands, rivals.tolist(), strict=True):
+        engine = command.opcode
+        dealt += command_bytes(engine, config) // config.beat_bytes * _CLOCKS_A_PROGRAM_BEAT
+        waited = (ends[e][count] + 2 for e, count in zip(ENGINES, command.waits, strict=True))
+        start = max(dealt, *waited, free.get(engine, 0))
+        if engine not in ENGINES:
+            fetched = start
+            times.append((start, start, start))
+            continue
+        finish = start + demand.busy
+        if demand.lead:
+            finish = max(finish, fetched + demand.lead + demand.busy)
+        if demand.lead and demand.beats:
+            begin = max(bus, fetched + _EXTERNAL_LATENCY, start - _READ_AHEAD[engine])
+            bus = begin + demand.beats + beats
+            finish = max(finish, bus + 8)
+        if engine == Opcode.ARRAY:
+            finish = max(finish, start + demand.writes + writes)
+        free[engine] = finish
+        ends[engine].append(finish + demand.latency)
+        times.append((start, finish, finish + demand.latency))
+    return np.array(times)
+
+
+def _demands(program: list[tuple[Step, Command]], config: Config) -> list[_Demand]:
+    demands, offsets = [], {}
+    for step, command in program:
+        match body := command.body:
+            case Transfer(block=block):
+                start = offsets[body.pointer - 1] if body.chain == Chain.NEXT else block.span.start
+                if body.chain:
+                    offsets[body.pointer] = start + block.groups
+                beats = _external_beats(block, start)
+                latency = _EXTERNAL_LATENCY if beats else _UNIFIED_LATENCY
+                busy = _TRANSFER_OVERHEAD + latency + block.groups
+                writes = block.groups * (body.route == Route.LOAD)
+                demands.append(_Demand(busy, 0, beats * (body.route != Route.STORE), writes))
+            case ArrayJob() | NnuJob():
+                demands.append(_job_demand(step, body, config.array_size))
+            case _:
+                demands.append(_Demand(0))
+    return demands
+
+
+def _job_demand(step: Step, job: ArrayJob | NnuJob, size: int) -> _Demand:
+    points, beats, lead = job.points.rows * job.points.columns, 0, 0
+    if step.fetch:
+        block = step.fetch.block if isinstance(step.fetch, ArrayWeights) else step.fetch
+        beats = _external_beats(block, block.span.start)
+        lead = _EXTERNAL_LATENCY if beats else _UNIFIED_LATENCY
+    if isinstance(job, NnuJob):
+        writes = points * -(-job.total_lanes // size) * bool(step.writes)
+        return _Demand(step.clocks, WRITE_LATENCY, beats, writes, lead)
+    tiles = job.points.chunks * job.taps.y.count * job.taps.x.count * job.tiles
+    busy = tiles * max(points << job.wide, size) + 2
+    return _Demand(busy, 2 * size + 22, beats, points * job.points.chunks, lead + 2 * size)
 
 
 def _external_beats(block: Block, start: int) -> int:
     """How much of a block lies past its room in the unified buffer."""
     room = block.span.place.room * BURST_BEATS
     return min(block.span.beats, max(0, start + block.span.beats - room))
-
-
-def _times(program: list[tuple[Step, Command]], config: Config) -> Iterator[tuple[float, float]]:
-    size = config.array_size
-    ends: list[list[float]] = [[0.0] for _ in ENGINES]
-    free = dict.fromkeys(ENGINES, 0.0)
-    dealt, bus, activation = float(_FIRST_COMMAND), 0.0, 0.0
-    fetched = 0.0
-    packed_start = 0
-    for step, command in program:
-        body, opcode = command.body, command.opcode
-        beats = command_bytes(opcode, config) // config.beat_bytes
-        dealt += beats * _CLOCKS_A_PROGRAM_BEAT
-        bus += beats
-        ready = max(
-            dealt, *(end[count] + 2 for end, count in zip(ends, command.waits, strict=True))
-        )
-        if isinstance(body, ArrayWeights | Block):
-            fetched = ready
-            yield ready, ready
-            continue
-
-        start = max(ready, free[opcode])
-        if isinstance(body, Transfer):
-            block = body.block
-            packed_start = (
-                body.pointer and packed_start + block.groups if body.chain == Chain.NEXT else 0
-            )
-            external = _external_beats(block, packed_start if body.chain else block.span.start)
-            latency = _MEMORY_LATENCY if external else _UNIFIED_LATENCY
-            end = free[opcode] = start + _TRANSFER_OVERHEAD + latency + block.groups
-            bus += external * (body.route != Route.STORE)
-        else:
-            points = body.points.chunks * body.points.rows * body.points.columns
-            if isinstance(body, ArrayJob):
-                tiles = body.points.chunks * body.taps.y.count * body.taps.x.count * body.tiles
-                vectors = points // body.points.chunks << body.wide
-                busy, results, latency = tiles * max(vectors, size) + 2, points, 2 * size + 26
-                lead = _MEMORY_LATENCY + 2 * size + 12
-            else:
-                assert isinstance(body, NnuJob)
-                slices = -(-body.total_lanes // size) * points // body.points.chunks
-                busy, results, latency = step.clocks, slices * bool(step.writes), WRITE_LATENCY
-                lead = _MEMORY_LATENCY + 8
-            finish = start + busy
-            if fetch := step.fetch:
-                block = fetch.block if isinstance(fetch, ArrayWeights) else fetch
-                external = _external_beats(block, block.span.start)
-                ahead = _READ_AHEAD[Command(fetch).opcode]
-                finish = max(finish, fetched + lead * (1 if external else 0.6) + busy)
-                bus = max(bus, fetched + _MEMORY_LATENCY, start - ahead) + external
-                finish = max(finish, bus + 8) if external else finish
-            activation = max(activation, start) + results
-            free[opcode] = max(finish, activation) if opcode == Opcode.ARRAY else finish
-            end = free[opcode] + latency
-        ends[ENGINES.index(opcode)].append(end)
-        yield start, end
