@@ -1,8 +1,6 @@
 """ONNX models, in QDQ or QOperator form, into the quantised graph."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,8 +11,9 @@ from onnx import helper, numpy_helper
 from dovela.errors import Refusal
 from dovela.graph import Edge, Graph, Reshape, Runtime, Shape
 from dovela.importers.checks import MAX_LAYERS
+from dovela.importers.faults import IN_FLOAT, Faults
 from dovela.importers.onnx import constants
-from dovela.importers.onnx.draft import IN_FLOAT, Draft
+from dovela.importers.onnx.draft import Draft
 from dovela.importers.onnx.file import MALFORMED, read
 from dovela.importers.onnx.nodes import Node, nodes_of
 from dovela.importers.onnx.plan import Plan
@@ -54,34 +53,11 @@ def translate(model: onnx.ModelProto) -> tuple[Graph, dict[str, Value]]:
         raise Refusal(f"the ONNX file is damaged ({error!r})") from error
 
 
-class _Faults:
-    """Every reason to refuse the model, with the layers that each applies to."""
-
-    def __init__(self) -> None:
-        self._layers: defaultdict[str, dict[str, None]] = defaultdict(dict)
-
-    @contextmanager
-    def of(self, kind: str, name: str) -> Iterator[None]:
-        try:
-            yield
-        except Refusal as refusal:
-            self._layers[f"{kind} {refusal}"][repr(name)] = None
-        except MALFORMED as error:
-            self._layers[f"{kind} is malformed ({' '.join(str(error).split())})"][repr(name)] = None
-
-    def refuse(self) -> None:
-        lines = [f"  {cause}: {', '.join(layers)}" for cause, layers in self._layers.items()]
-        if any(IN_FLOAT in cause for cause in self._layers):
-            lines.append(f"This is a float model, wholly or in part. {HOW_TO_QUANTISE}.")
-        if lines:
-            raise Refusal("\n".join(["these layers cannot run on the chip:", *lines]))
-
-
 def _translate(model: onnx.ModelProto) -> tuple[Graph, dict[str, Value]]:
     known: dict[str, Operand] = {t.name: numpy_helper.to_array(t) for t in model.graph.initializer}
     sources = [source for source in model.graph.input if source.name not in known]
     outputs = list(dict.fromkeys(output.name for output in model.graph.output))
-    faults, nodes = _Faults(), []
+    faults, nodes = Faults(MALFORMED), []
     for node in nodes_of(model):
         with faults.of(node.source, node.name):
             if not _folded(node, known):
@@ -97,7 +73,7 @@ def _translate(model: onnx.ModelProto) -> tuple[Graph, dict[str, Value]]:
             with faults.of(node.source, node.name):
                 _visit(draft, node, node.outputs[0] in activations)
         _stand_in(draft, node)
-    faults.refuse()
+    faults.refuse(HOW_TO_QUANTISE)
     edges = list(inputs)
     for name in outputs:
         edges.append(_output(draft, name, edges))
@@ -142,7 +118,7 @@ def _edge(name: str, value: Value) -> Edge:
     return Edge(name, value.tensor, value.dtype, axes, Runtime.ONNX)
 
 
-def _input(draft: Draft, source: onnx.ValueInfoProto, faults: _Faults) -> Edge:
+def _input(draft: Draft, source: onnx.ValueInfoProto, faults: Faults) -> Edge:
     name, declared = source.name, source.type.tensor_type
     axes = declared.shape.dim
     if not declared.HasField("shape") or any(axis.dim_value < 1 for axis in axes[1:]):

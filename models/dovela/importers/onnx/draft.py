@@ -11,6 +11,7 @@ import numpy as np
 from dovela import graph as g
 from dovela.errors import Refusal
 from dovela.graph import Array, Pair, Shape, Tensor
+from dovela.importers.faults import IN_FLOAT
 from dovela.importers.onnx import constants
 from dovela.importers.onnx.nodes import Node
 from dovela.importers.onnx.plan import Plan
@@ -24,8 +25,6 @@ from dovela.importers.onnx.values import (
     plain,
     real,
 )
-
-IN_FLOAT = "computes in float"
 
 
 class Draft:

@@ -10,7 +10,8 @@ from onnx import helper
 from dovela import graph as g
 from dovela.errors import Refusal
 from dovela.graph import Shape
-from dovela.importers.onnx.draft import IN_FLOAT, Draft, bounds
+from dovela.importers.faults import IN_FLOAT
+from dovela.importers.onnx.draft import Draft, bounds
 from dovela.importers.onnx.nodes import Node
 from dovela.importers.onnx.values import Quantisation, permuted, plain, real
 from dovela.importers.onnx.windows import NHWC, as_image

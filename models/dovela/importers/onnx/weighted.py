@@ -10,8 +10,9 @@ from onnx import helper
 from dovela import graph as g
 from dovela.errors import Refusal
 from dovela.graph import Array, Shape, Tensor
+from dovela.importers.faults import IN_FLOAT
 from dovela.importers.onnx import windows
-from dovela.importers.onnx.draft import IN_FLOAT, Draft
+from dovela.importers.onnx.draft import Draft
 from dovela.importers.onnx.nodes import Node
 from dovela.importers.onnx.values import Dequantised, Value, plain, real
 from dovela.importers.onnx.windows import NHWC, as_image

@@ -1,11 +1,10 @@
 """TFLite flatbuffers into the quantised graph."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from dovela.errors import Refusal
 from dovela.graph import Edge, Graph, Operator
+from dovela.importers.faults import IN_FLOAT, Faults
 from dovela.importers.tflite.file import MALFORMED, File, Node
 from dovela.importers.tflite.translate import TRANSLATORS
 
@@ -69,19 +68,13 @@ def _needed(file: File, behind: dict[int, int]) -> list[Node]:
 
 def _translate(nodes: list[Node]) -> tuple[Operator, ...]:
     operators: list[Operator] = []
-    layers_by_cause = defaultdict(list)
+    faults = Faults()
     for node in nodes:
-        try:
+        with faults.of(node.kind, node.name):
             if node.computes_in_float:
-                raise Refusal("computes in float")
+                raise Refusal(IN_FLOAT)
             if node.kind not in TRANSLATORS:
                 raise Refusal("is not supported")
             operators += TRANSLATORS[node.kind](node)
-        except Refusal as refusal:
-            layers_by_cause[f"{node.kind} {refusal}"].append(repr(node.name))
-    if not layers_by_cause:
-        return tuple(operators)
-    lines = [f"  {cause}: {', '.join(layers)}" for cause, layers in layers_by_cause.items()]
-    if any(node.computes_in_float for node in nodes):
-        lines.append(f"This is a float model, wholly or in part. {HOW_TO_QUANTISE}.")
-    raise Refusal("\n".join(["these layers cannot run on the chip:", *lines]))
+    faults.refuse(HOW_TO_QUANTISE)
+    return tuple(operators)
