@@ -12,11 +12,6 @@ from dovela_verif.regression.selection import Selection, select
 from dovela_verif.testplan import read_plan
 
 
-def blocks(page, language):
-    text = (CHECKOUT / "docs" / page).read_text()
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
-
-
 @pytest.fixture
 def shell(tmp_path, clean_environment):
     """Run a command in the checkout, with the home and build folders under tmp_path."""
@@ -39,7 +34,7 @@ def shell(tmp_path, clean_environment):
     return run
 
 
-def test_the_tutorials_sequence_passes_and_its_edit_closes_the_hole(shell, tmp_path):
+def test_the_tutorials_sequence_passes_and_its_edit_closes_the_hole(blocks, shell, tmp_path):
     (code,) = blocks("adding-a-sequence.md", "python")
     regress, coverage = blocks("adding-a-sequence.md", "sh")
     (edit,) = blocks("adding-a-sequence.md", "diff")
@@ -64,12 +59,12 @@ def test_a_new_file_in_a_benchs_own_folder_is_found(sequence, tmp_path, monkeypa
     assert "mine" in {run.test for run in select(Selection(seed=1, bench="copied")).runs}
 
 
-def test_the_regression_example_runs(shell):
+def test_the_regression_example_runs(blocks, shell):
     (command,) = blocks("regressions.md", "sh")
     assert "9 passed, 0 failed" in shell(command)
 
 
-def test_the_bench_examples_work(tmp_path):
+def test_the_bench_examples_work(blocks, tmp_path):
     (code,) = blocks("adding-a-bench.md", "python")
     exec(code, {})
     (plan,) = blocks("adding-a-bench.md", "toml")
