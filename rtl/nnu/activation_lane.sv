@@ -65,15 +65,15 @@ module activation_lane
   logic less2_q;
   logic [ByteBits-1:0] byte10_q;
 
+  // Each byte's count is found in parallel, and the highest byte with a bit set gives the answer.
   function automatic logic [31:0] leading_zeros(input logic [31:0] value);
-    logic [31:0] rest;
-    rest = value;
-    leading_zeros = '0;
-    for (int level = 4; level >= 0; level--) begin
-      leading_zeros[level] = rest >> (32 - (1 << level)) == '0;
-      rest = leading_zeros[level] ? rest << (1 << level) : rest;
+    logic [2:0] in_byte;
+    leading_zeros = 32'd32;
+    for (int b = 0; b < 4; b++) begin
+      in_byte = 3'd7;
+      for (int i = 1; i < 8; i++) in_byte = value[8*b+i] ? 3'(7 - i) : in_byte;
+      leading_zeros = value[8*b+:8] != '0 ? 32'({2'(3 - b), in_byte}) : leading_zeros;
     end
-    if (value == '0) leading_zeros = 32'd32;
   endfunction
 
   assign index9_o = clamped[ByteBits+5:0];

@@ -36,10 +36,9 @@ module activation_unit
 
   logic [10:0] valid;
   logic [10:1] valid_q;
-  logic moving, to_temp;
+  logic to_temp;
 
   assign valid   = {valid_q, valid_i};
-  assign moving  = valid != '0;
   assign to_temp = route_i.to == DestinationTemp;
 
   // Each stage's share of the step.
@@ -92,7 +91,7 @@ module activation_unit
       .Depth(7)
   ) u_stage7 (
       .clk_i,
-      .enable_i(moving),
+      .enable_i(1'b1),
       .data_i({
         step_i.rounding == dovela_pkg::RoundingFloor,
         step_i.rounding == dovela_pkg::RoundingHalfEven,
@@ -108,7 +107,7 @@ module activation_unit
       .Depth(9)
   ) u_stage9 (
       .clk_i,
-      .enable_i(moving),
+      .enable_i(1'b1),
       .data_i({
         to_temp && route_i.finish == dovela_pkg::StepFinishLeadingZeros,
         step_i.lookup,
@@ -124,7 +123,7 @@ module activation_unit
       .Depth(10)
   ) u_stage10 (
       .clk_i,
-      .enable_i(moving),
+      .enable_i(1'b1),
       .data_i  ({route_i.result, slice_i, step_i.size}),
       .data_o  ({result_temp10, size10})
   );
@@ -134,7 +133,7 @@ module activation_unit
       .Depth(11)
   ) u_tag (
       .clk_i,
-      .enable_i(moving),
+      .enable_i(1'b1),
       .data_i  (tag_i),
       .data_o  (tag_o)
   );

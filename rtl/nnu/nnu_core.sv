@@ -1,5 +1,5 @@
 // The NNU from job to held accumulators: sequencer, issue, weights and datapath.
-// Each step, and the end of each job, goes to the drain as it is issued.
+// Each step, and the end of each job, goes to the drain the clock after its issue.
 module nnu_core
   import dovela_pkg::*;
 #(
@@ -51,33 +51,42 @@ module nnu_core
   localparam int RangeBits = $clog2(PortBytes) + 1;
   localparam int LaneBits = $clog2(Lanes);
 
+  // What decides an operation's issue waits in registers. The rest is not needed until the clock
+  // after, so it waits in a queue that the late issue signal does not reach.
+  typedef struct packed {
+    logic loads, streams, two_beats, waits, uses_weights, reads_temp;
+    logic drains, word_table, writes_temp, writes_weights;
+    logic [SliceBits-1:0] last_slice;
+    logic [AddressBits-1:0] read_addr;
+  } needs_t;
+
   typedef struct packed {
     nnu_instruction_t instruction;
-    logic wide, fresh, waits, ends_job, two_beats, drains, reads_temp;
+    logic wide, fresh, ends_job, drains, word_table;
     logic [15:0] pad;
-    logic [AddressBits-1:0] read_addr, write_addr;
+    logic [AddressBits-1:0] write_addr;
     logic [RangeBits-1:0] read_low, read_high;
     logic [ExtentBits-1:0] write_low, write_high;
     logic [6:0] weight_row, entry;
     logic [SliceBits-1:0] last_slice;
   } operation_t;
 
+  needs_t next_needs, needs;
   operation_t next, op;
   nnu_instruction_t fetched, instruction;
-  logic next_valid, next_ready, op_valid, op_ready, start, advance, ends_point, steps;
-  logic [PcBits-1:0] first_pc, last_pc;
+  logic next_valid, next_ready, op_valid, op_ready, advance, ends_point, steps;
+  logic unused_ready, unused_valid;
+  logic [PcBits:0] length;
   logic [CountBits-1:0] passes;
-  logic [7:0] valid;
-  logic [1:0] source1_q;
-  logic [6:0] row1_q;
+  logic [7:1] valid;
   logic [16*Units-1:0] stream1, weights4;
 
   nnu_fetch u_fetch (
       .clk_i,
       .rst_ni,
-      .start_i      (start),
-      .first_i      (first_pc),
-      .last_i       (last_pc),
+      .start_i      (job_valid_i && job_ready_o),
+      .start_pc_i   (job_i.start),
+      .length_i     (length),
       .passes_i     (passes),
       .next_i       (advance),
       .instruction_o(fetched),
@@ -100,9 +109,7 @@ module nnu_core
       .job_valid_i,
       .job_ready_o,
       .job_i,
-      .fetch_start_o      (start),
-      .fetch_first_o      (first_pc),
-      .fetch_last_o       (last_pc),
+      .fetch_length_o     (length),
       .fetch_passes_o     (passes),
       .fetch_next_o       (advance),
       .fetch_instruction_i(fetched),
@@ -113,13 +120,13 @@ module nnu_core
       .op_wide_o          (next.wide),
       .op_pad_o           (next.pad),
       .op_fresh_o         (next.fresh),
-      .op_waits_o         (next.waits),
+      .op_waits_o         (next_needs.waits),
       .op_ends_job_o      (next.ends_job),
-      .op_read_addr_o     (next.read_addr),
+      .op_read_addr_o     (next_needs.read_addr),
       .op_read_low_o      (next.read_low),
       .op_read_high_o     (next.read_high),
       .op_weight_row_o    (next.weight_row),
-      .op_two_beats_o     (next.two_beats),
+      .op_two_beats_o     (next_needs.two_beats),
       .op_parameter_o     (next.entry),
       .op_last_slice_o    (next.last_slice),
       .op_write_addr_o    (next.write_addr),
@@ -127,34 +134,55 @@ module nnu_core
       .op_write_high_o    (next.write_high)
   );
 
-  // Decoded ahead of the buffer, to keep the issue decision short.
   assign steps = instruction.route.to != DestinationNone;
   assign next.instruction = instruction;
   assign next.drains = steps || next.ends_job;
-  assign next.reads_temp = steps && (instruction.route.from_temp || instruction.route.role != TempRoleNone);
+  assign next.word_table = next_needs.writes_temp && instruction.route.finish == StepFinishWordTable;
+  assign next_needs.loads = instruction.data >= DataSourceA;
+  assign next_needs.streams = instruction.weight >= WeightSourceStream;
+  assign next_needs.uses_weights = instruction.weight == WeightSourceMemory || instruction.weight == WeightSourceCopy;
+  assign next_needs.reads_temp = steps && (instruction.route.from_temp || instruction.route.role != TempRoleNone);
+  assign next_needs.drains = next.drains;
+  assign next_needs.word_table = next.word_table;
+  assign next_needs.writes_temp = instruction.route.to == DestinationTemp;
+  assign next_needs.writes_weights = instruction.route.to == DestinationWeights;
+  assign next_needs.last_slice = next.last_slice;
 
   skid_buffer #(
-      .Width($bits(operation_t))
-  ) u_operations (
+      .Width($bits(needs_t))
+  ) u_needs (
       .clk_i,
       .rst_ni,
       .in_valid_i (next_valid),
       .in_ready_o (next_ready),
-      .in_data_i  (next),
+      .in_data_i  (next_needs),
       .out_valid_o(op_valid),
       .out_ready_i(op_ready),
+      .out_data_o (needs)
+  );
+
+  stream_fifo #(
+      .Width($bits(operation_t)),
+      .Depth(4)
+  ) u_operations (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (next_valid && next_ready),
+      .in_ready_o (unused_ready),
+      .in_data_i  (next),
+      .out_valid_o(unused_valid),
+      .out_ready_i(valid[1]),
       .out_data_o (op)
   );
 
-  assign read_addr_o = op.read_addr;
-  assign issue_o = op_ready && op.drains;
+  assign read_addr_o = needs.read_addr;
+  assign issue_o = valid[1] && op.drains;
   assign {issue_step_o, issue_route_o} = {op.instruction.step, op.instruction.route};
   assign {issue_wide_o, issue_ends_job_o, issue_last_slice_o} = {
     op.wide, op.ends_job, op.last_slice
   };
   assign {issue_addr_o, issue_low_o, issue_high_o} = {op.write_addr, op.write_low, op.write_high};
-  assign issue_parameter_o = op.entry;
-  assign issue_word_table_o = issue_route_o.to == DestinationTemp && issue_route_o.finish == StepFinishWordTable;
+  assign {issue_parameter_o, issue_word_table_o} = {op.entry, op.word_table};
 
   nnu_issue #(
       .Units   (Units),
@@ -164,17 +192,17 @@ module nnu_core
       .rst_ni,
       .op_valid_i(op_valid),
       .op_ready_o(op_ready),
-      .op_loads_i(op.instruction.data >= dovela_pkg::DataSourceA),
-      .op_streams_i(op.instruction.weight >= dovela_pkg::WeightSourceStream),
-      .op_two_beats_i(op.two_beats),
-      .op_waits_i(op.waits),
-      .op_uses_weights_i(op.instruction.weight == dovela_pkg::WeightSourceMemory || op.instruction.weight == dovela_pkg::WeightSourceCopy),
-      .op_reads_temp_i(op.reads_temp),
-      .op_drains_i(op.drains),
-      .op_last_beat_i(issue_word_table_o ? {op.last_slice, {LaneBits{1'b1}}} : {LaneBits'(0), op.last_slice}),
-      .op_word_table_i(issue_word_table_o),
-      .op_writes_temp_i(issue_route_o.to == dovela_pkg::DestinationTemp),
-      .op_writes_weights_i(issue_route_o.to == dovela_pkg::DestinationWeights),
+      .op_loads_i(needs.loads),
+      .op_streams_i(needs.streams),
+      .op_two_beats_i(needs.two_beats),
+      .op_waits_i(needs.waits),
+      .op_uses_weights_i(needs.uses_weights),
+      .op_reads_temp_i(needs.reads_temp),
+      .op_drains_i(needs.drains),
+      .op_last_beat_i(needs.word_table ? {needs.last_slice, {LaneBits{1'b1}}} : {LaneBits'(0), needs.last_slice}),
+      .op_word_table_i(needs.word_table),
+      .op_writes_temp_i(needs.writes_temp),
+      .op_writes_weights_i(needs.writes_weights),
       .read_valid_o,
       .read_ready_i,
       .weight_valid_i,
@@ -184,15 +212,13 @@ module nnu_core
       .stream1_o(stream1)
   );
 
-  always_ff @(posedge clk_i) {source1_q, row1_q} <= {op.instruction.weight, op.weight_row};
-
   nnu_weights #(
       .Units(Units)
   ) u_weights (
       .clk_i,
       .valid_i     (valid[3:1]),
-      .source1_i   (source1_q),
-      .row1_i      (row1_q),
+      .source1_i   (op.instruction.weight),
+      .row1_i      (op.weight_row),
       .stream1_i   (stream1),
       .weights4_o  (weights4),
       .write_i     (weights_write_i),
@@ -210,12 +236,12 @@ module nnu_core
   ) u_datapath (
       .clk_i,
       .valid_i       (valid),
-      .instruction0_i(op.instruction),
-      .wide0_i       (op.wide),
-      .fresh0_i      (op.fresh),
-      .pad0_i        (op.pad),
-      .low0_i        (op.read_low),
-      .high0_i       (op.read_high),
+      .instruction1_i(op.instruction),
+      .wide1_i       (op.wide),
+      .fresh1_i      (op.fresh),
+      .pad1_i        (op.pad),
+      .low1_i        (op.read_low),
+      .high1_i       (op.read_high),
       .data2_i       (read_data_i),
       .weights4_i    (weights4),
       .held_a_o,

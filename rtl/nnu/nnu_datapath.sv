@@ -12,83 +12,60 @@ module nnu_datapath
     localparam int RangeBits = $clog2(PortBytes) + 1
 ) (
     input  logic                               clk_i,
-    input  logic             [            7:0] valid_i,
+    input  logic             [            7:1] valid_i,
     // The sequencer and the drain use the instruction's other fields.
     // verilator lint_off UNUSEDSIGNAL
-    input  nnu_instruction_t                   instruction0_i,
+    input  nnu_instruction_t                   instruction1_i,
     // verilator lint_on UNUSEDSIGNAL
-    input  logic                               wide0_i,
-    input  logic                               fresh0_i,
-    input  logic             [           15:0] pad0_i,
-    input  logic             [  RangeBits-1:0] low0_i,
-    input  logic             [  RangeBits-1:0] high0_i,
+    input  logic                               wide1_i,
+    input  logic                               fresh1_i,
+    input  logic             [           15:0] pad1_i,
+    input  logic             [  RangeBits-1:0] low1_i,
+    input  logic             [  RangeBits-1:0] high1_i,
     input  logic             [8*PortBytes-1:0] data2_i,
     input  logic             [   16*Units-1:0] weights4_i,
     output wire              [           47:0] held_a_o      [Units],
     output wire              [           31:0] held_b_o      [Units]
 );
-  logic moving, loads0;
-  logic loads1, wide1, broadcast1, signed1, loads2_q, loads3_q, rotates3, wide3, whole3;
+  logic loads1, loads2_q, loads3_q, rotates3, wide3, whole3;
   logic wide4_q, whole4_q, computes4, data_signed4, weight_signed4, multiply4, maximum4, fresh4;
   logic computes5_q, multiply5_q, computes6_q, wide6, maximum6, fresh6, holds7;
-  logic [1:0] size1;
   logic [8:0] data_zero4, weight_zero4;
-  logic [15:0] pad1;
-  logic [RangeBits-1:0] low1, high1;
   logic [16*Units-1:0] row3, ring4;
   logic [16*Lanes-1:0] upper3, upper4_q;
 
-  assign moving = valid_i != '0;
-  assign loads0 = instruction0_i.data >= DataSourceA;
+  assign loads1 = instruction1_i.data >= DataSourceA;
 
-  delay_line #(
-      .Width(22 + 2 * RangeBits),
-      .Depth(1)
-  ) u_stage1 (
-      .clk_i,
-      .enable_i(moving),
-      .data_i({
-        loads0,
-        wide0_i,
-        instruction0_i.broadcast,
-        !instruction0_i.data_unsigned,
-        instruction0_i.size,
-        pad0_i,
-        low0_i,
-        high0_i
-      }),
-      .data_o({loads1, wide1, broadcast1, signed1, size1, pad1, low1, high1})
-  );
 
   delay_line #(
       .Width(3),
-      .Depth(3)
+      .Depth(2)
   ) u_stage3 (
       .clk_i,
-      .enable_i(moving),
+      .enable_i(1'b1),
       .data_i({
-        instruction0_i.data == dovela_pkg::DataSourceRotate,
-        wide0_i,
-        loads0 && wide0_i && instruction0_i.size >= dovela_pkg::WordSizeWord && instruction0_i.op != dovela_pkg::NnuOpMac
+        instruction1_i.data == dovela_pkg::DataSourceRotate,
+        wide1_i,
+        loads1 && wide1_i && instruction1_i.size >= dovela_pkg::WordSizeWord && instruction1_i.op != dovela_pkg::NnuOpMac
       }),
       .data_o({rotates3, wide3, whole3})
   );
 
   delay_line #(
       .Width(24),
-      .Depth(4)
+      .Depth(3)
   ) u_stage4 (
       .clk_i,
-      .enable_i(moving),
+      .enable_i(1'b1),
       .data_i({
-        instruction0_i.op != dovela_pkg::NnuOpNone,
-        instruction0_i.op == dovela_pkg::NnuOpMac,
-        instruction0_i.op == dovela_pkg::NnuOpMax,
-        fresh0_i,
-        !instruction0_i.data_unsigned,
-        instruction0_i.data_zero,
-        !instruction0_i.weight_unsigned,
-        instruction0_i.weight_zero
+        instruction1_i.op != dovela_pkg::NnuOpNone,
+        instruction1_i.op == dovela_pkg::NnuOpMac,
+        instruction1_i.op == dovela_pkg::NnuOpMax,
+        fresh1_i,
+        !instruction1_i.data_unsigned,
+        instruction1_i.data_zero,
+        !instruction1_i.weight_unsigned,
+        instruction1_i.weight_zero
       }),
       .data_o({
         computes4,
@@ -107,18 +84,18 @@ module nnu_datapath
       .Depth(2)
   ) u_stage6 (
       .clk_i,
-      .enable_i(moving),
+      .enable_i(1'b1),
       .data_i  ({wide4_q, maximum4, fresh4}),
       .data_o  ({wide6, maximum6, fresh6})
   );
 
   delay_line #(
       .Width(1),
-      .Depth(7)
+      .Depth(6)
   ) u_stage7 (
       .clk_i,
-      .enable_i(moving),
-      .data_i  (instruction0_i.route.to != dovela_pkg::DestinationNone && !instruction0_i.route.from_temp),
+      .enable_i(1'b1),
+      .data_i  (instruction1_i.route.to != dovela_pkg::DestinationNone && !instruction1_i.route.from_temp),
       .data_o(holds7)
   );
 
@@ -136,13 +113,13 @@ module nnu_datapath
   ) u_loader (
       .clk_i,
       .valid1_i    (valid_i[1] && loads1),
-      .low1_i      (low1),
-      .high1_i     (high1),
-      .pad1_i      (pad1),
-      .size1_i     (size1),
-      .wide1_i     (wide1),
-      .broadcast1_i(broadcast1),
-      .signed1_i   (signed1),
+      .low1_i,
+      .high1_i,
+      .pad1_i,
+      .size1_i     (instruction1_i.size),
+      .wide1_i,
+      .broadcast1_i(instruction1_i.broadcast),
+      .signed1_i   (!instruction1_i.data_unsigned),
       .valid2_i    (valid_i[2] && loads2_q),
       .data2_i,
       .row3_o      (row3),

@@ -49,7 +49,7 @@ module nnu_drain
   localparam int UnitBits = $clog2(Units);
   localparam int QueueBits = ActivationStepBits + StepRouteBits + 10 + SliceBits + AddressBits + 2 * ExtentBits;
 
-  logic [7:1] issued_q;
+  logic [7:2] issued_q;
   logic [QueueBits-1:0] queued;
   logic unused_ready, unused_valid;
   activation_step_t step_q;
@@ -70,7 +70,7 @@ module nnu_drain
     within_slice = RangeBits'(bound < bytes ? bound : bytes);
   endfunction
 
-  // At most 7 steps are on their way, and each has been in the queue for 7 clocks when it is due.
+  // A step comes in the clock after its issue, so at most 6 are on their way.
   stream_fifo #(
       .Width(QueueBits),
       .Depth(8)
@@ -102,7 +102,7 @@ module nnu_drain
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) {active_q, issued_q} <= '0;
-    else {active_q, issued_q} <= {issued_q[7] || (active_q && !last), issued_q[6:1], issue_i};
+    else {active_q, issued_q} <= {issued_q[7] || (active_q && !last), issued_q[6:2], issue_i};
 
     if (issued_q[7]) begin
       {step_q, route_q, wide_q, word_table_q, ends_job_q, last_slice_q, parameter_q, addr_q, low_q,

@@ -30,14 +30,13 @@ module nnu_issue #(
     output logic                  weight_ready_o,
     input  logic [  HalfBits-1:0] weight_data_i,
     // Bit k: an operation was issued k clocks ago.
-    output logic [           7:0] valid_o,
+    output logic [           7:1] valid_o,
     output logic [2*HalfBits-1:0] stream1_o
 );
   // Clocks after a step's beat during which its result cannot be read yet.
   localparam int TempClocks = 10;
   localparam int WriteClocks = 20;
 
-  logic [7:1] valid_q;
   logic [BeatBits-1:0] beats_left_q;
   logic [TempClocks-1:0] temp_busy_q;
   logic [WriteClocks-1:0] write_busy_q;
@@ -53,7 +52,6 @@ module nnu_issue #(
   assign issue = unblocked && (read_ready_i || !op_loads_i);
   assign drain = issue && op_drains_i;
   assign op_ready_o = issue;
-  assign valid_o = {valid_q, issue};
   assign stream1_o = {high_q, low_q};
 
   always_ff @(posedge clk_i) begin
@@ -66,9 +64,9 @@ module nnu_issue #(
     else beats_left_q <= beats_left_q - 1'b1;
 
     if (!rst_ni) begin
-      {valid_q, draining_q, temp_busy_q, write_busy_q, weights_busy_q, has_half_q} <= '0;
+      {valid_o, draining_q, temp_busy_q, write_busy_q, weights_busy_q, has_half_q} <= '0;
     end else begin
-      valid_q <= valid_o[6:0];
+      valid_o <= {valid_o[6:1], issue};
       has_half_q <= !issue && (has_half_q || (op_valid_i && wants_half && beat_valid));
       draining_q <= draining_q ? beats_left_q != BeatBits'(1) : drain && op_last_beat_i != '0;
       // A later step follows an earlier one slice by slice, unless that one goes lane by lane.

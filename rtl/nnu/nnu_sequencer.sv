@@ -19,9 +19,7 @@ module nnu_sequencer
     input  logic                               job_valid_i,
     output logic                               job_ready_o,
     input  nnu_job_t                           job_i,
-    output logic                               fetch_start_o,
-    output logic             [     PcBits-1:0] fetch_first_o,
-    output logic             [     PcBits-1:0] fetch_last_o,
+    output logic             [       PcBits:0] fetch_length_o,
     output logic             [  CountBits-1:0] fetch_passes_o,
     output logic                               fetch_next_o,
     input  nnu_instruction_t                   fetch_instruction_i,
@@ -48,48 +46,64 @@ module nnu_sequencer
     output logic             [ ExtentBits-1:0] op_write_low_o,
     output logic             [ ExtentBits-1:0] op_write_high_o
 );
+  localparam int LaneBits = $clog2(Lanes);
   localparam int WidthBits = $clog2(2 * Units) + 1;
 
   nnu_job_t job_q;
   nnu_instruction_t decode_q, offset_q;
-  logic running_q, fetching_q, decoding_q, offsetting_q, ends_point_q, begins_point_q, fresh_q;
-  logic step, last_repeat, first_point, last_point, next_point, ends_job, steps, reads_a;
-  logic unused_first, unused_advance;
-  logic [WidthBits-1:0] width, full_lanes_q, lanes_q;
+  logic running_q, start_q, fetching_q;
+  logic [WidthBits-1:0] width, full_lanes_q;
   logic [5:0] points_q;
-  logic [6:0] weight_base, parameter_entry, index_q, read_index, row_q, parameter_q, write_row_q;
-  logic [OffsetBits-1:0] tap_row, tap_col, read_row_q, read_col_q, out_row_q, out_col_q;
-  logic [AddressBits-1:0] lanes_left, out_addr;
-  logic [ExtentBits-1:0] bytes, out_low, out_high, weight_bytes_q;
-  logic restarts_q, waits_q, ends_job_q;
-  logic [6:0] result_row_q;
+
+  // The decode stage.
+  logic decoding_q, ends_point_q, begins_point_q, fresh_q, counted_q, last_repeat_q;
+  logic decode, step, first_point, last_point, next_point, ends_job, steps, reads_a;
+  logic [15:0] next_repeat_q;
+  logic [6:0] weight_base, parameter_entry, index_q, read_index;
+  logic [OffsetBits-1:0] tap_row, tap_col;
+  logic [AddressBits-1:0] lanes_left;
   wire [OffsetBits-1:0] row[3];
   wire [OffsetBits-1:0] col[3];
+
+  // The offset stage.
+  logic offsetting_q, reads_a_q, restarts_q, waits_q, ends_job_q, no_slices;
+  logic [WidthBits-1:0] lanes_q;
+  logic [6:0] row_q, parameter_q, write_row_q;
+  logic [OffsetBits-1:0] read_row_q, read_col_q, out_row_q, out_col_q;
+  logic [ ExtentBits-1:0] bytes;
+
+  // The address stage.
+  logic [AddressBits-1:0] out_addr;
+  logic [ExtentBits-1:0] out_low, out_high, weight_bytes_q;
+  logic [6:0] result_row_q;
 
   // The offset stage reads the job too, so it must move on as a new job comes in.
   assign job_ready_o = !running_q && op_ready_i;
   assign step = decoding_q && op_ready_i;
-  assign steps = last_repeat && decode_q.route.to != DestinationNone;
-  assign next_point = step && last_repeat && ends_point_q;
-  assign ends_job = last_repeat && ends_point_q && last_point;
+  assign steps = last_repeat_q && decode_q.route.to != DestinationNone;
+  assign next_point = step && last_repeat_q && ends_point_q;
+  assign ends_job = last_repeat_q && ends_point_q && last_point;
   assign reads_a = decode_q.data == DataSourceA;
   assign width = WidthBits'(job_q.wide ? Units : 2 * Units);
-  assign read_index = index_q + 7'(decode_q.weight == WeightSourceMemory || decode_q.weight == WeightSourceCopy);
+  assign read_index = index_q +
+      7'(decode_q.weight == WeightSourceMemory || decode_q.weight == WeightSourceCopy);
+  assign no_slices = lanes_q == '0 || offset_q.route.to == DestinationNone;
 
-  assign fetch_first_o = job_q.start;
+  assign fetch_length_o = job_q.length;
   assign fetch_passes_o = job_q.passes;
-  assign fetch_next_o = fetching_q && (!decoding_q || (op_ready_i && last_repeat));
+  assign decode = fetching_q && (!decoding_q || (op_ready_i && last_repeat_q));
+  assign fetch_next_o = start_q || decode;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      {running_q, fetch_start_o, fetching_q, decoding_q, offsetting_q, op_valid_o} <= '0;
+      {running_q, start_q, fetching_q, decoding_q, offsetting_q, op_valid_o} <= '0;
     end else begin
-      fetch_start_o <= job_valid_i && job_ready_o;
+      start_q <= job_valid_i && job_ready_o;
       if (step && ends_job) begin
         {running_q, fetching_q, decoding_q} <= '0;
       end else begin
         running_q  <= running_q || (job_valid_i && job_ready_o);
-        fetching_q <= fetching_q || fetch_start_o;
+        fetching_q <= fetching_q || start_q;
         decoding_q <= fetching_q;
       end
       if (op_ready_i) {op_valid_o, offsetting_q} <= {offsetting_q, decoding_q};
@@ -101,16 +115,14 @@ module nnu_sequencer
       {op_fresh_o, op_waits_o, op_ends_job_o} <= {restarts_q, waits_q, ends_job_q};
       {op_weight_row_o, op_parameter_o, result_row_q} <= {row_q, parameter_q, write_row_q};
       op_two_beats_o <= lanes_q > width >> 1;
-      op_last_slice_o <= lanes_q == '0 || offset_q.route.to == DestinationNone ?
-          '0 : SliceBits'((lanes_q - 1'b1) >> $clog2(
-          Lanes
-      ));
+      op_last_slice_o <= no_slices ? '0 : SliceBits'((lanes_q - 1'b1) >> LaneBits);
       weight_bytes_q <= bytes < ExtentBits'(2 * Units) ? bytes : ExtentBits'(2 * Units);
     end
 
     if (step) begin
-      offset_q <= decode_q;
-      if (!last_repeat) offset_q.route.to <= DestinationNone;
+      offset_q  <= decode_q;
+      reads_a_q <= reads_a;
+      if (!last_repeat_q) offset_q.route.to <= DestinationNone;
       if (decode_q.scaled) offset_q.step.shift <= decode_q.step.shift + points_q;
       read_row_q <= reads_a ? row[0] + tap_row : row[1];
       read_col_q <= reads_a ? col[0] + tap_col : col[1];
@@ -122,7 +134,7 @@ module nnu_sequencer
       waits_q <= begins_point_q && (job_q.serial || (job_q.fence && first_point));
     end
 
-    if (fetch_start_o || next_point) begin
+    if (start_q || next_point) begin
       {begins_point_q, fresh_q} <= '1;
       index_q <= '0;
     end else if (step) begin
@@ -131,13 +143,19 @@ module nnu_sequencer
       index_q <= read_index + 7'(steps && decode_q.route.to == DestinationWeights);
     end
 
-    if (fetch_next_o) begin
+    if (decode) begin
       decode_q <= fetch_instruction_i;
       ends_point_q <= fetch_ends_point_i;
+      counted_q <= fetch_instruction_i.repeats == '0;
+      last_repeat_q <= fetch_instruction_i.repeats[15:1] == '0 &&
+          (fetch_instruction_i.repeats[0] || job_q.count == 1);
+      next_repeat_q <= 2;
+    end else if (step) begin
+      last_repeat_q <= next_repeat_q == (counted_q ? job_q.count : decode_q.repeats);
+      next_repeat_q <= next_repeat_q + 1'b1;
     end
 
-    if (fetch_start_o) begin
-      fetch_last_o <= job_q.start + PcBits'(job_q.length) - 1'b1;
+    if (start_q) begin
       full_lanes_q <= job_q.chunk_lanes < NnuLaneBits'(width) ? WidthBits'(job_q.chunk_lanes) : width;
       points_q <= 6'(job_q.data_point) + 6'(job_q.weight_point) - 6'(job_q.output_point);
     end
@@ -145,22 +163,9 @@ module nnu_sequencer
     if (job_valid_i && job_ready_o) job_q <= job_i;
   end
 
-  loop_nest #(
-      .Levels(1),
-      .Width (16)
-  ) u_repeats (
-      .clk_i,
-      .start_i  (fetch_next_o),
-      .step_i   (step),
-      .count_i  (fetch_instruction_i.repeats == '0 ? job_q.count : fetch_instruction_i.repeats),
-      .first_o  (unused_first),
-      .last_o   (last_repeat),
-      .advance_o(unused_advance)
-  );
-
   nnu_points u_points (
       .clk_i,
-      .start_i     (fetch_start_o),
+      .start_i     (start_q),
       .next_point_i(next_point),
       .next_tap_i  (step && reads_a),
       .job_i       (job_q),
@@ -180,7 +185,7 @@ module nnu_sequencer
   ) u_read (
       .clk_i,
       .enable_i(op_ready_i && offsetting_q),
-      .window_i(offset_q.data == dovela_pkg::DataSourceA ? job_q.a : job_q.b),
+      .window_i(reads_a_q ? job_q.a : job_q.b),
       .row_i   (read_row_q),
       .col_i   (read_col_q),
       .limit_i (RangeBits'(PortBytes)),

@@ -26,12 +26,12 @@ module rescaler (
   logic [47:0] sum3_q;
   logic [32:0] multiplier3_q;
   logic long3_q, negative4_q, nudged4_q, half7_q, inexact7_q, overflow8_q, negative8_q;
-  logic [5:0] shift3_q, shift4_q, shift5_q, shift6_q;
+  logic [5:0] shift3_q, shift4_q, shift5_q, shift6_q, half_bit6_q;
   logic [31:0] zero_point3_q, zero_point4_q, zero_point5_q, zero_point6_q, zero_point7_q;
   logic [31:0] low4_q, high4_q;
   logic [33:0] left4_q, right4_q;
   logic [34:0] middle5_q, total8_q;
-  logic [63:0] outer5_q, product6_q, whole7_q;
+  logic [63:0] outer5_q, product6_q, below_half6_q, whole7_q;
 
   function automatic logic [33:0] times(input logic signed [16:0] a, input logic signed [16:0] b);
     times = 34'(a) * 34'(b);
@@ -55,13 +55,15 @@ module rescaler (
     end
     if (valid_i[6]) begin
       whole7_q <= signed'(product6_q) >>> shift6_q;
-      half7_q <= |(product6_q & 64'd1 << shift6_q >> 1);
-      inexact7_q <= |(product6_q & ~({64{1'b1}} << shift6_q) >> 1);
+      half7_q <= product6_q[half_bit6_q] && shift6_q != '0;
+      inexact7_q <= (product6_q & below_half6_q) != '0;
       zero_point7_q <= zero_point6_q;
     end
     if (valid_i[5]) begin
       product6_q <= outer5_q + {48'(signed'(middle5_q)), 16'd0};
       shift6_q <= shift5_q;
+      half_bit6_q <= shift5_q - 1'b1;
+      below_half6_q <= ~({64{1'b1}} << shift5_q) >> 1;
       zero_point6_q <= zero_point5_q;
     end
     if (valid_i[4]) begin

@@ -60,6 +60,7 @@ class NnuSequence(Sequence):
             {"target": target, "index": at, "data": beat}
             for at, beat in zip(load_indices(target, index, len(beats)), beats, strict=True)
         )
+        await self.env.cycles(1)
 
     async def load_program(self, start: int, program: Program) -> None:
         index = start * isa.INSTRUCTION_BYTES // self.geometry.lanes
