@@ -95,7 +95,8 @@ module activation_lane
       else multiplier2_q <= per_channel1_i ? {1'b0, channel_multiplier} : multiplier1_i;
       zero_point2_q <= role1_i == TempRoleZeroPoint ? operand_temp : zero_point1_i;
       shift2_q <= per_channel1_i ? channel_shift : shift1_i;
-      more2_q <= role1_i == TempRoleMoreShift || role1_i == TempRoleLessShift ? operand_temp[5:0] : '0;
+      more2_q <= role1_i == TempRoleMoreShift || role1_i == TempRoleLessShift ?
+          operand_temp[5:0] : '0;
       less2_q <= role1_i == TempRoleLessShift;
     end
     if (valid_i[0]) source1_q <= source0_i;

@@ -102,15 +102,16 @@ module nnu
   logic loads_program;
   logic [WordBits+PcBits-1:0] program_addr;
   logic [InstructionBytes-1:0] program_bytes;
+  logic [8*Lanes-1:0] program_beat;
   logic [ByteBits+6:0] weights_addr_q;
   logic [RowBytes-1:0] weights_bytes_q;
   logic [8*RowBytes-1:0] weights_data_q;
 
   assign loads_program = load_valid_i && load_target_i == LoadTargetProgram;
-  assign program_addr = loads_program ? (WordBits + PcBits)'({load_index_i, LaneBits'(0)}) : host_addr[WordBits+PcBits-1:0];
-  assign program_bytes = InstructionBytes'({
-    {Lanes - 1{loads_program}}, loads_program || host_byte_program
-  });
+  assign program_addr = load_valid_i ? (WordBits + PcBits)'({load_index_i, LaneBits'(0)}) :
+      host_addr[WordBits+PcBits-1:0];
+  assign program_bytes = InstructionBytes'({{Lanes - 1{load_valid_i}}, 1'b1});
+  assign program_beat = load_valid_i ? load_data_i : {Lanes{host_byte}};
 
   assign read_valid_o = core_reads || host_reads_data;
   assign read_addr_o = host_reads_data ? AddressBits'(host_addr) : core_addr;
@@ -199,9 +200,10 @@ module nnu
       .issue_high_o(issue_high),
       .held_a_o(held_a),
       .held_b_o(held_b),
-      .program_write_i(program_bytes << program_addr[WordBits-1:0]),
+      .program_write_i(loads_program || host_byte_program),
+      .program_write_bytes_i(program_bytes << program_addr[WordBits-1:0]),
       .program_write_pc_i(program_addr[WordBits+:PcBits]),
-      .program_write_data_i({InstructionBytes / Lanes{loads_program ? load_data_i : {Lanes{host_byte}}}}),
+      .program_write_data_i({InstructionBytes / Lanes{program_beat}}),
       .program_peek_i(host_reads_program),
       .program_peek_pc_i(host_addr[WordBits+:PcBits]),
       .program_peek_data_o(program_word),

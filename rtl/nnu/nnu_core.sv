@@ -35,7 +35,8 @@ module nnu_core
     output logic [ExtentBits-1:0] issue_high_o,
     output wire [47:0] held_a_o[Units],
     output wire [31:0] held_b_o[Units],
-    input logic [InstructionBytes-1:0] program_write_i,
+    input logic program_write_i,
+    input logic [InstructionBytes-1:0] program_write_bytes_i,
     input logic [PcBits-1:0] program_write_pc_i,
     input logic [8*InstructionBytes-1:0] program_write_data_i,
     input logic program_peek_i,
@@ -79,6 +80,7 @@ module nnu_core
   logic [PcBits:0] length;
   logic [CountBits-1:0] passes;
   logic [7:1] valid;
+  logic [SliceBits+LaneBits-1:0] last_beat;
   logic [16*Units-1:0] stream1, weights4;
 
   nnu_fetch u_fetch (
@@ -92,6 +94,7 @@ module nnu_core
       .instruction_o(fetched),
       .ends_point_o (ends_point),
       .write_i      (program_write_i),
+      .write_bytes_i(program_write_bytes_i),
       .write_pc_i   (program_write_pc_i),
       .write_data_i (program_write_data_i),
       .peek_i       (program_peek_i),
@@ -137,11 +140,14 @@ module nnu_core
   assign steps = instruction.route.to != DestinationNone;
   assign next.instruction = instruction;
   assign next.drains = steps || next.ends_job;
-  assign next.word_table = next_needs.writes_temp && instruction.route.finish == StepFinishWordTable;
+  assign next.word_table = next_needs.writes_temp &&
+      instruction.route.finish == StepFinishWordTable;
   assign next_needs.loads = instruction.data >= DataSourceA;
   assign next_needs.streams = instruction.weight >= WeightSourceStream;
-  assign next_needs.uses_weights = instruction.weight == WeightSourceMemory || instruction.weight == WeightSourceCopy;
-  assign next_needs.reads_temp = steps && (instruction.route.from_temp || instruction.route.role != TempRoleNone);
+  assign next_needs.uses_weights = instruction.weight == WeightSourceMemory ||
+      instruction.weight == WeightSourceCopy;
+  assign next_needs.reads_temp = steps &&
+      (instruction.route.from_temp || instruction.route.role != TempRoleNone);
   assign next_needs.drains = next.drains;
   assign next_needs.word_table = next.word_table;
   assign next_needs.writes_temp = instruction.route.to == DestinationTemp;
@@ -175,6 +181,8 @@ module nnu_core
       .out_data_o (op)
   );
 
+  assign last_beat = needs.word_table ? {needs.last_slice, {LaneBits{1'b1}}} :
+      {LaneBits'(0), needs.last_slice};
   assign read_addr_o = needs.read_addr;
   assign issue_o = valid[1] && op.drains;
   assign {issue_step_o, issue_route_o} = {op.instruction.step, op.instruction.route};
@@ -199,7 +207,7 @@ module nnu_core
       .op_uses_weights_i(needs.uses_weights),
       .op_reads_temp_i(needs.reads_temp),
       .op_drains_i(needs.drains),
-      .op_last_beat_i(needs.word_table ? {needs.last_slice, {LaneBits{1'b1}}} : {LaneBits'(0), needs.last_slice}),
+      .op_last_beat_i(last_beat),
       .op_word_table_i(needs.word_table),
       .op_writes_temp_i(needs.writes_temp),
       .op_writes_weights_i(needs.writes_weights),

@@ -27,6 +27,7 @@ module nnu_datapath
     output wire              [           47:0] held_a_o      [Units],
     output wire              [           31:0] held_b_o      [Units]
 );
+  logic rotates1, whole1, holds1;
   logic loads1, loads2_q, loads3_q, rotates3, wide3, whole3;
   logic wide4_q, whole4_q, computes4, data_signed4, weight_signed4, multiply4, maximum4, fresh4;
   logic computes5_q, multiply5_q, computes6_q, wide6, maximum6, fresh6, holds7;
@@ -35,6 +36,10 @@ module nnu_datapath
   logic [16*Lanes-1:0] upper3, upper4_q;
 
   assign loads1 = instruction1_i.data >= DataSourceA;
+  assign rotates1 = instruction1_i.data == DataSourceRotate;
+  assign whole1 = loads1 && wide1_i && instruction1_i.size >= WordSizeWord &&
+      instruction1_i.op != NnuOpMac;
+  assign holds1 = instruction1_i.route.to != DestinationNone && !instruction1_i.route.from_temp;
 
 
   delay_line #(
@@ -43,12 +48,8 @@ module nnu_datapath
   ) u_stage3 (
       .clk_i,
       .enable_i(1'b1),
-      .data_i({
-        instruction1_i.data == dovela_pkg::DataSourceRotate,
-        wide1_i,
-        loads1 && wide1_i && instruction1_i.size >= dovela_pkg::WordSizeWord && instruction1_i.op != dovela_pkg::NnuOpMac
-      }),
-      .data_o({rotates3, wide3, whole3})
+      .data_i  ({rotates1, wide1_i, whole1}),
+      .data_o  ({rotates3, wide3, whole3})
   );
 
   delay_line #(
@@ -95,8 +96,8 @@ module nnu_datapath
   ) u_stage7 (
       .clk_i,
       .enable_i(1'b1),
-      .data_i  (instruction1_i.route.to != dovela_pkg::DestinationNone && !instruction1_i.route.from_temp),
-      .data_o(holds7)
+      .data_i  (holds1),
+      .data_o  (holds7)
   );
 
   always_ff @(posedge clk_i) begin

@@ -47,7 +47,8 @@ module nnu_drain
     output logic                               beat_ends_sums_o
 );
   localparam int UnitBits = $clog2(Units);
-  localparam int QueueBits = ActivationStepBits + StepRouteBits + 10 + SliceBits + AddressBits + 2 * ExtentBits;
+  localparam int QueueBits = ActivationStepBits + StepRouteBits + 10 +
+      SliceBits + AddressBits + 2 * ExtentBits;
 
   logic [7:2] issued_q;
   logic [QueueBits-1:0] queued;
@@ -140,7 +141,8 @@ module nnu_drain
   for (genvar l = 0; l < Lanes; l++) begin : g_lane
     wire [UnitBits:0] lane = {beat_slice_o, LaneBits'(l)};
     wire [47:0] sum = {{8{sums_data_i[40*l+39]}}, sums_data_i[40*l+:40]};
-    wire [47:0] narrow = l % 2 == 0 ? held_a_i[lane[UnitBits:1]] : 48'(signed'(held_b_i[lane[UnitBits:1]]));
+    wire [31:0] half = l % 2 == 0 ? 32'(held_a_i[lane[UnitBits:1]]) : held_b_i[lane[UnitBits:1]];
+    wire [47:0] narrow = 48'(signed'(half));
     assign beat_source_o[l] = !active_q ? sum : wide_q ? held_a_i[lane[UnitBits-1:0]] : narrow;
   end
 endmodule

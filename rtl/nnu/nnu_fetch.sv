@@ -1,6 +1,7 @@
 // The program memory and the program counter. From two clocks after start_i it shows the job's
 // instructions in the order that they run, over and over, and moves on at each next_i.
 // next_i must be high in the clock after start_i, and the job's fields hold from then on.
+// Between jobs, peek_i shows any instruction two clocks later.
 //
 // The counter runs one instruction ahead, on a small copy of each instruction's loop field, so
 // that it never waits for the large memory. An instruction that was not written since reset reads
@@ -20,7 +21,8 @@ module nnu_fetch
     input logic next_i,
     output nnu_instruction_t instruction_o,
     output logic ends_point_o,
-    input logic [InstructionBytes-1:0] write_i,
+    input logic write_i,
+    input logic [InstructionBytes-1:0] write_bytes_i,
     input logic [PcBits-1:0] write_pc_i,
     input logic [WordBits-1:0] write_data_i,
     input logic peek_i,
@@ -28,12 +30,12 @@ module nnu_fetch
     output logic [WordBits-1:0] peek_data_o
 );
   logic [ProgramDepth-1:0] written_q;
-  logic [PcBits-1:0] pc_d, pc_q, first_q, read_pc, write_pc_q, loop;
+  logic [PcBits-1:0] pc_d, pc_q, first_q, write_pc_q, loop;
   logic [PcBits:0] position_q;
   logic [CountBits-1:0] pass_q;
   logic [InstructionBytes-1:0] write_q;
   logic [WordBits-1:0] write_data_q, word;
-  logic loops, jumps, ends_point, shown_q, writes_q, fills;
+  logic moves, loops, jumps, ends_point, known_q, shown_q, peek_q, writes_q, fills_q;
   // verilator lint_off UNUSEDSIGNAL
   nnu_instruction_t new_bits, new_mask_q;
   // verilator lint_on UNUSEDSIGNAL
@@ -42,21 +44,21 @@ module nnu_fetch
     for (int i = 0; i < InstructionBytes; i++) bit_mask[8*i+:8] = {8{bytes[i]}};
   endfunction
 
-  assign loops = written_q[pc_q] && loop != '0;
+  assign moves = start_i || next_i || peek_i;
+  assign loops = known_q && loop != '0;
   assign jumps = loops && pass_q != passes_i;
   assign ends_point = !jumps && position_q == length_i;
-  assign pc_d = start_i ? start_pc_i : jumps ? pc_q + 1'b1 - loop : ends_point ? first_q : pc_q + 1'b1;
-  assign read_pc = peek_i ? peek_pc_i : pc_q;
+  assign pc_d = start_i ? start_pc_i : peek_i ? peek_pc_i : ends_point ? first_q :
+      jumps ? pc_q + 1'b1 - loop : pc_q + 1'b1;
   assign peek_data_o = shown_q ? word : '0;
   assign instruction_o = peek_data_o[NnuInstructionBits-1:0];
 
-  // The first write to an instruction also zeroes its other bytes.
-  assign fills = writes_q && !written_q[write_pc_q];
   assign new_bits = write_data_q[NnuInstructionBits-1:0];
 
   always_ff @(posedge clk_i) begin
-    if (next_i || peek_i) {shown_q, ends_point_o} <= {written_q[read_pc], ends_point};
-    if (start_i || next_i) pc_q <= pc_d;
+    peek_q <= peek_i;
+    if (next_i || peek_q) {shown_q, ends_point_o} <= {known_q, ends_point};
+    if (moves) {pc_q, known_q} <= {pc_d, written_q[pc_d]};
     if (start_i) begin
       first_q <= start_pc_i;
       position_q <= 1;
@@ -67,12 +69,13 @@ module nnu_fetch
     end
 
     if (!rst_ni) written_q <= '0;
-    else if (writes_q) written_q[write_pc_q] <= 1'b1;
-    {writes_q, write_q} <= {rst_ni && write_i != '0, write_i};
-    if (write_i != '0) begin
+    else if (write_i) written_q[write_pc_i] <= 1'b1;
+    // The first write to an instruction also zeroes its other bytes.
+    {writes_q, fills_q, write_q} <= write_i ? {1'b1, !written_q[write_pc_i], write_bytes_i} : '0;
+    if (write_i) begin
       write_pc_q   <= write_pc_i;
-      new_mask_q   <= NnuInstructionBits'(bit_mask(write_i));
-      write_data_q <= bit_mask(write_i) & write_data_i;
+      new_mask_q   <= NnuInstructionBits'(bit_mask(write_bytes_i));
+      write_data_q <= bit_mask(write_bytes_i) & write_data_i;
     end
   end
 
@@ -82,10 +85,10 @@ module nnu_fetch
       .Lanes(PcBits)
   ) u_loops (
       .clk_i,
-      .write_i     (new_mask_q.loop & {PcBits{writes_q}} | {PcBits{fills}}),
+      .write_i     (new_mask_q.loop & {PcBits{writes_q}} | {PcBits{fills_q}}),
       .write_addr_i(write_pc_q),
       .write_data_i(new_bits.loop),
-      .read_i      (start_i || next_i),
+      .read_i      (moves),
       .read_addr_i (pc_d),
       .read_data_o (loop)
   );
@@ -96,11 +99,11 @@ module nnu_fetch
       .Lanes(InstructionBytes)
   ) u_memory (
       .clk_i,
-      .write_i     (write_q | {InstructionBytes{fills}}),
+      .write_i     (write_q | {InstructionBytes{fills_q}}),
       .write_addr_i(write_pc_q),
       .write_data_i(write_data_q),
-      .read_i      (next_i || peek_i),
-      .read_addr_i (read_pc),
+      .read_i      (next_i || peek_q),
+      .read_addr_i (pc_q),
       .read_data_o (word)
   );
 endmodule

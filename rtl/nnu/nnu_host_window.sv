@@ -55,8 +55,10 @@ module nnu_host_window
   assign reads = phase_q[0] && reads_q;
   assign writes = strobe_q[0];
   assign byte_o = wdata_q[7:0];
-  assign {write_data_o, write_weights_o, write_program_o} = {data_q, weights_q, program_q} & {3{writes}};
-  assign {read_data_o, read_weights_o, read_program_o} = {data_q, weights_q, program_q} & {3{reads}};
+  assign {write_data_o, write_weights_o, write_program_o} =
+      {data_q, weights_q, program_q} & {3{writes}};
+  assign {read_data_o, read_weights_o, read_program_o} =
+      {data_q, weights_q, program_q} & {3{reads}};
   assign job_o = record_q[NnuJobBits-1:0];
 
   always_ff @(posedge clk_i) begin

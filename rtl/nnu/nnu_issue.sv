@@ -70,7 +70,8 @@ module nnu_issue #(
       has_half_q <= !issue && (has_half_q || (op_valid_i && wants_half && beat_valid));
       draining_q <= draining_q ? beats_left_q != BeatBits'(1) : drain && op_last_beat_i != '0;
       // A later step follows an earlier one slice by slice, unless that one goes lane by lane.
-      temp_busy_q <= (issue && op_writes_temp_i) || (draining_q && word_table_q) ? '1 : temp_busy_q >> 1;
+      temp_busy_q <= (issue && op_writes_temp_i) || (draining_q && word_table_q) ?
+          '1 : temp_busy_q >> 1;
       write_busy_q <= drain || draining_q ? '1 : write_busy_q >> 1;
       weights_busy_q <= (issue && op_writes_weights_i) || (weights_busy_q && write_busy_q[1]);
     end

@@ -156,7 +156,8 @@ module nnu_sequencer
     end
 
     if (start_q) begin
-      full_lanes_q <= job_q.chunk_lanes < NnuLaneBits'(width) ? WidthBits'(job_q.chunk_lanes) : width;
+      full_lanes_q <= job_q.chunk_lanes < NnuLaneBits'(width) ?
+          WidthBits'(job_q.chunk_lanes) : width;
       points_q <= 6'(job_q.data_point) + 6'(job_q.weight_point) - 6'(job_q.output_point);
     end
 
@@ -194,7 +195,8 @@ module nnu_sequencer
       .high_o  (op_read_high_o)
   );
 
-  assign bytes = ExtentBits'(lanes_q) << (offset_q.step.size >= WordSizeWord ? 2'd2 : 2'(offset_q.step.size));
+  assign bytes = ExtentBits'(lanes_q) <<
+      (offset_q.step.size >= WordSizeWord ? 2'd2 : 2'(offset_q.step.size));
 
   window_address #(
       .Bytes(8 * Units)
