@@ -51,7 +51,7 @@ class Target:
     """`module.signal` patterns below the top that Python may touch under Verilator."""
     hdl_clock: bool = False
     """The top module makes `clk_i` itself, as `always #5`."""
-    optimise: int = 1
+    optimise: int | str = 1
     """The C++ compiler's -O level."""
     verilator_arguments: Sequence[str] = ()
 
