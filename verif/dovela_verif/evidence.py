@@ -1,5 +1,6 @@
 """What `make formal` and `make mutate` leave in the build folder, for the report to show."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -46,7 +47,7 @@ class MutantResult(msgspec.Struct, kw_only=True):
     line: int
     source: str
     change: str
-    status: Literal["killed", "equivalent", "survived", "unbuilt"]
+    status: Literal["killed", "equivalent", "argued", "survived", "unbuilt"]
     detail: str = ""
     """The test that killed it, or why it is equivalent or was not built."""
     seconds: float = 0.0
@@ -68,9 +69,12 @@ class Mutation(msgspec.Struct, kw_only=True):
 
     def counts(self) -> dict[str, int]:
         """The figures of `report.json`."""
-        statuses = [mutant.status for mutant in self.mutants]
-        return {name: statuses.count(name) for name in ("killed", "equivalent")} | {
-            "total": len(statuses)
+        count = Counter(mutant.status for mutant in self.mutants)
+        return {
+            "killed": count["killed"],
+            "equivalent": count["equivalent"] + count["argued"],
+            "argued": count["argued"],
+            "total": len(self.mutants),
         }
 
     @property

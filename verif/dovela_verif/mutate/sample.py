@@ -10,6 +10,7 @@ from filelock import FileLock
 
 from dovela_verif import evidence, report, results
 from dovela_verif.evidence import Mutation
+from dovela_verif.mutate.arguments import argued, read_arguments
 from dovela_verif.mutate.campaign import Campaign, draw, saved
 from dovela_verif.paths import RTL
 from dovela_verif.regression.resume import fingerprint
@@ -37,6 +38,7 @@ def run_sample(
 ) -> bool:
     """Decide this shard's mutants. False if the whole sample is decided, and under the goal."""
     selection = Selection(0, bench=request.bench, sim="verilator", rtl=request.rtl)
+    arguments = read_arguments()
     design = sources.design(rtl=request.rtl)
     inputs = repr((fingerprint(selection), replace(request, rtl=Path())))
     samples = build / "mutate" / hashlib.sha256(inputs.encode()).hexdigest()[:12]
@@ -60,7 +62,7 @@ def run_sample(
                 progress = f"[{done:{len(str(len(mine)))}}/{len(mine)}]"
                 print(f"{progress} {one.status:10} {one.name}  ({one.seconds} s)", flush=True)
 
-    decided = [result for fault in sample if (result := saved(fault, folder))]
+    decided = [argued(result, arguments) for fault in sample if (result := saved(fault, folder))]
     mutation = Mutation(rtl=sources.digest(design), seed=seed, planned=len(sample), mutants=decided)
     # Only a sample of the whole design speaks for it in the report.
     if (request.only, request.bench, request.rtl) == ("*", "", RTL):
@@ -80,6 +82,11 @@ def _judge(mutation: Mutation) -> bool:
         f"\n{killed} killed, {counts['equivalent']} equivalent, {live - killed} escaped: "
         f"{percent(killed, live)} caught."
     )
+    if by_hand := counts["argued"]:
+        strict = percent(killed, live + by_hand)
+        print(
+            f"Of the equivalent, {by_hand} are argued, not proved; as survivors they give {strict}."
+        )
     if counts["total"] < mutation.planned:
         print(f"Not judged until the other {mutation.planned - counts['total']} are decided.")
         return True

@@ -90,7 +90,7 @@ def functional_points(runs: Iterable[RunResult]) -> list[Point]:
                 merged[name] = merged.get(name, 0) + (hits if run.status == "passed" else 0)
     return [
         Point("functional", item, name, hits)
-        for item in sorted(items)
+        for item in sorted(items, key=lambda item: (item.rpartition(".")[0], item.count(","), item))
         for name, hits in items[item].items()
     ]
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from dovela_verif.report.contents import grouped
@@ -53,11 +54,11 @@ def axes(item: str) -> list[str]:
     return item.rpartition(".")[2].split(",")
 
 
-def heat_map(bins: list[Point]) -> HeatMap:
+def heat_map(item: str, places: Mapping[str, list[Point]]) -> HeatMap:
     """The grid for the bins of one item."""
-    names = axes(bins[0].where)
+    bins, names, group = places[item], axes(item), item.rpartition(".")[0]
     keys = [point.name.split(",") for point in bins]
-    values = [list(dict.fromkeys(axis)) for axis in zip(*keys, strict=True)]
+    values = [[point.name for point in places[f"{group}.{name}"]] for name in names]
     wide = max(reversed(range(len(names))), key=lambda axis: len(values[axis]))
     rows: dict[str, dict[str, Point]] = {}
     for key, point in zip(keys, bins, strict=True):

@@ -7,6 +7,8 @@ import time
 import pytest
 
 from dovela_verif import cli
+from dovela_verif.evidence import MutantResult, Mutation
+from dovela_verif.mutate.arguments import Argument, argued, read_arguments
 from dovela_verif.mutate.campaign import draw
 from dovela_verif.mutate.equivalence import is_equivalent
 from dovela_verif.mutate.faults import find_faults, plant
@@ -128,3 +130,20 @@ def test_a_sample_tells_killed_equivalent_surviving_and_unbuilt_apart_and_resume
     assert cli.main(command) == 1
     assert "\n0 of " in capsys.readouterr().out
     assert not (tmp_path / "mutation.json").exists(), "a partial sample is not the design's score"
+
+
+def test_an_argument_clears_only_its_own_survivor():
+    fields = {"name": "m", "file": FILE, "line": 1, "source": "a  <= b;", "change": "lost"}
+    mutants = [MutantResult(**fields, status=s) for s in ("survived", "killed", "unbuilt")]
+    mutants.append(MutantResult(**fields | {"change": "other"}, status="survived"))
+    arguments = [Argument(FILE, "a <= b;", "lost", "nothing reads a")]
+    cleared = [argued(mutant, arguments) for mutant in mutants]
+    counts = Mutation(rtl="", seed=1, planned=4, mutants=cleared).counts()
+    assert counts == {"killed": 1, "equivalent": 1, "argued": 1, "total": 4}
+
+
+def test_each_argument_is_about_one_fault_that_the_rtl_still_has():
+    design = sources.design()
+    for argument in read_arguments():
+        faults = find_faults(argument.file, design[argument.file])
+        assert sum(map(argument.concerns, faults)) == 1, argument
