@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
 from dovela.authoring.network import Network
 from dovela.graph import Pair, Shape, Tensor
 
@@ -78,3 +80,19 @@ SHAPED_NETWORKS: dict[str, Callable[[], bytes]] = {
         "perceptron": ((1, 784), _perceptron),
     }.items()
 }
+
+
+def residual_network(side: int, blocks: int) -> bytes:
+    """A classifier of `side` x `side` images, with `blocks` residual blocks at each of 3 sizes."""
+
+    def body(net: Network, x: Tensor) -> Tensor:
+        x = net.convolution(x, 16, (3, 3), activation="RELU")
+        for channels in np.repeat((16, 32, 64), blocks).tolist():
+            stride = _ONE if channels == x.shape[3] else _TWO
+            y = net.convolution(x, channels, (3, 3), stride, activation="RELU")
+            y = net.convolution(y, channels, (3, 3))
+            x = x if stride == _ONE else net.convolution(x, channels, _ONE, stride)
+            x = net.elementwise("ADD", x, y, "RELU")
+        return net.fully_connected(net.mean(x, (1, 2), keep=False), 10)
+
+    return _build((1, side, side, 3), body)

@@ -51,12 +51,16 @@ def build(
     """The simulation program for a target, built unless the cache has it."""
     hdl = sources.gather(target.top, target.config, hdl_folders, rtl)
     recipe = simulators.BY_NAME[simulator].recipe(target, hdl, waves)
+    return build_recipe(recipe, f"{target.top}-{simulator}")
+
+
+def build_recipe(recipe: Recipe, name: str) -> Path:
     compiler = Path(recipe.commands[0][0]).stat().st_mtime_ns
     inputs = (recipe, compiler, importlib.metadata.version("cocotb"))
     digest = hashlib.sha256(repr(inputs).encode()).hexdigest()[:20]
     builds = cache_folder() / "builds"
     builds.mkdir(exist_ok=True)
-    program = builds / f"{target.top}-{simulator}-{digest}"
+    program = builds / f"{name}-{digest}"
     with FileLock(program.with_suffix(".lock")):
         if not program.exists():
             _make(recipe, program)

@@ -1,0 +1,1 @@
+"""The measurements behind `make bench`. Each part is a module that yields tables."""
