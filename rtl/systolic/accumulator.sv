@@ -34,11 +34,11 @@ module accumulator #(
   logic [39:0] stored, old_total_q, written_q, addend;
 
   // The step one clock ahead, or the one two clocks ahead, is for the same accumulator.
-  assign follows = valid_o && addr_o == addr_i;
+  assign follows  = valid_o && addr_o == addr_i;
   assign collides = adding_q && add_addr_q == addr_i;
 
-  assign addend = 40'($signed(partial_sum_i));
-  assign total_o = old_total_q + (add_high_q ? addend << 8 : addend);
+  assign addend   = 40'($signed(partial_sum_i));
+  assign total_o  = old_total_q + (add_high_q ? addend << 8 : addend);
 
   always_ff @(posedge clk_i) begin
     valid_o <= rst_ni && valid_i;

@@ -51,9 +51,9 @@ module matrix_unit #(
   always_ff @(posedge clk_i) begin
     if (take) begin
       values_q <= value_data_i;
-      first_q <= value_first_i;
-      last_q <= value_last_i;
-      high_q <= value_high_i;
+      first_q  <= value_first_i;
+      last_q   <= value_last_i;
+      high_q   <= value_high_i;
     end
     load_q <= take && value_switch_i;
     if (!rst_ni) begin

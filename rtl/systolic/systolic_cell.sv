@@ -29,7 +29,11 @@ module systolic_cell #(
   always_ff @(posedge clk_i) begin
     if (enable_i) begin
       // Synthesis trims the product to 9 x 9 bits; at 32 it is one instruction in simulation.
-      partial_sum_o <= partial_sum_i + SumBits'(32'($signed(activation_o)) * 32'($signed(weight_q)));
+      partial_sum_o <= partial_sum_i + SumBits'(32'($signed(
+          activation_o
+      )) * 32'($signed(
+          weight_q
+      )));
       activation_o <= activation_i;
       load_o <= load_i;
       if (load_i) weight_q <= weight_path_o;

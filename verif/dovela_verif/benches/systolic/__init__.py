@@ -1,0 +1,1 @@
+"""The bench of the matrix unit: the systolic array, its fetcher and its accumulators."""

@@ -1,0 +1,21 @@
+"""The largest products pile up in one accumulator, exactly, until its 40 bits wrap."""
+
+import numpy as np
+
+from dovela.systolic import SUM_BITS, Vector
+from dovela_verif.benches.systolic.sequence import SystolicSequence
+
+
+class DeepestSum(SystolicSequence):
+    stalls = False
+    targets = ("16x16", "32x32")
+    nightly_seeds = 1
+
+    async def body(self) -> None:
+        env, values = self.env, np.full(self.env.rows, -256)
+        steps = 2 ** (SUM_BITS - 1) // (env.rows * 256**3) + 20
+        vectors = [
+            Vector(values, switch=not n, first=not n, restart=True, last=True, high=True)
+            for n in range(steps)
+        ]
+        await self.play([np.resize([-256, 255], (env.rows, env.columns))], vectors)

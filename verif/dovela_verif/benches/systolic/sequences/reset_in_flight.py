@@ -1,0 +1,18 @@
+"""A reset of one clock, at any moment, leaves no tile and no sum behind."""
+
+import cocotb
+
+from dovela_verif.benches.systolic.sequence import SystolicSequence
+
+
+class ResetInFlight(SystolicSequence):
+    async def body(self) -> None:
+        env = self.env
+        for _ in range(12):
+            vectors = [vector for _ in range(6) for vector in self.one_pass(env.rows)]
+            traffic = cocotb.start_soon(self.play([self.tile() for _ in range(6)], vectors))
+            await env.cycles(int(self.rng.integers(2, 6 * env.rows + env.columns)))
+            await env.reset(cycles=1)
+            await traffic
+            await self.play([self.tile()], [self.vector(switch=True, first=True, last=True)])
+            await env.drain()
