@@ -1,0 +1,1 @@
+"""Unbounded proofs with SymbiYosys. The properties are in verif/formal."""
