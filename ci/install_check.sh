@@ -14,4 +14,7 @@ for source in clone/build/dist/*.whl "git+file://${checkout// /%20}"; do
   python3 -m venv --clear user
   user/bin/python -m pip install --quiet --constraint clone/requirements.txt "$source"
   user/bin/dovela regress --tier smoke --bench "${BENCH:-*}"
+  digits=clone/models/dovela/zoo/digits
+  user/bin/dovela run "$digits/model.tflite" "$digits/inputs.npy" --config small -o outputs.npy
+  cmp outputs.npy "$digits/expected.npy"
 done

@@ -30,6 +30,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Refusal as refusal:
         print(f"dovela: {refusal}", file=sys.stderr)
         return REFUSED
+    except ModuleNotFoundError as error:
+        advice = "install it, or run the command with make, in a checkout"
+        print(f"dovela: this needs the Python module {error.name}: {advice}", file=sys.stderr)
+        return REFUSED
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             print(f"dovela: {error}", file=sys.stderr)

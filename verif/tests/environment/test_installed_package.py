@@ -11,6 +11,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from dovela_verif.cli import main
 from dovela_verif.paths import CHECKOUT, cache_folder
 
 
@@ -51,6 +52,13 @@ def test_a_missing_tool_gives_one_line_of_advice(tmp_path):
     assert done.returncode == 2
     (line,) = done.stderr.splitlines()
     assert "verilator is not on PATH: install it, or unset DOVELA_TOOLS" in line
+
+
+def test_a_missing_python_package_gives_one_line_of_advice(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "dovela_verif.sim.lint", None)
+    assert main(["lint"]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "needs the Python module dovela_verif.sim.lint: install it" in line
 
 
 def test_an_unreachable_channel_gives_one_line_of_advice(tmp_path):
