@@ -8,24 +8,24 @@ module beat_ring
     parameter int Columns   = 16,
     parameter int BeatBytes = 16
 ) (
-    input  logic                    clk_i,
-    input  logic                    rst_ni,
-    input  logic                    beat_valid_i,
-    output logic                    beat_ready_o,
-    input  logic  [8*BeatBytes-1:0] beat_data_i,
-    input  logic                    beat_last_i,
-    input  row_t                    tail_i,                // rows before it are free
-    input  logic                    discard_i,             // take beats, room or not
-    input  logic                    hold_i,                // take none after a block's end
-    input  logic                    retire_i,
-    output row_t                    rows_o,                // complete rows so far
-    output logic                    wiping_o,              // rows_o means nothing yet
-    output logic                    ended_o,
-    output byte_t                   end_o,                 // in bytes of a column
-    output logic                    ragged_o,              // the end is not the same in all columns
-    input  logic                    read_i      [Columns],
-    input  logic  [            3:0] read_row_i  [Columns],
-    output logic  [   WordBits-1:0] read_data_o [Columns]
+    input logic clk_i,
+    input logic rst_ni,
+    input logic beat_valid_i,
+    output logic beat_ready_o,
+    input logic [8*BeatBytes-1:0] beat_data_i,
+    input logic beat_last_i,
+    input row_t tail_i,  // rows before it are free
+    input logic discard_i,  // take beats, room or not
+    input logic hold_i,  // take none after a block's end
+    input logic retire_i,
+    output row_t rows_o,  // complete rows so far
+    output logic wiping_o,  // rows_o means nothing yet
+    output logic ended_o,
+    output byte_t end_o,  // in bytes of a column
+    output logic ragged_o,  // the end is not the same in all columns
+    input logic read_i[Columns],
+    input logic [3:0] read_row_i[Columns],
+    output logic [WordBits-1:0] read_data_o[Columns]
 );
   localparam int Parts = Columns / BeatBytes;
   localparam int PartBits = $clog2(Parts);
@@ -36,13 +36,12 @@ module beat_ring
   logic [8*BeatBytes-1:0] data;
   byte_t begun;
   row_t used;
-  logic take;
+  logic room_q, take;
 
   assign rows_o = beats_q[BeatBits-1-:$bits(row_t)];
   assign begun = beats_q[BeatBits-1-:$bits(byte_t)] + 1'b1;
   assign used = rows_o - tail_i;
-  assign beat_ready_o = !wiping_o && (used < row_t'(RingRows) || discard_i)
-                     && !(ended_o && (beat_last_i || hold_i));
+  assign beat_ready_o = room_q && !(ended_o && beat_last_i);
   assign take = beat_valid_i && beat_ready_o;
   assign write = {2 * Parts{wiping_o}} | (2 * Parts)'(take) << beats_q[PartBits:0];
   assign data = wiping_o ? '0 : beat_data_i;
@@ -52,11 +51,14 @@ module beat_ring
       beats_q  <= {row_t'(RingRows), (PartBits + 1)'(0)};
       wiping_o <= 1'b1;
       ended_o  <= 1'b0;
+      room_q   <= 1'b0;
     end else begin
       if (wiping_o || (take && beat_last_i)) beats_q <= {rows_o + 1'b1, (PartBits + 1)'(0)};
       else if (take) beats_q <= beats_q + 1'b1;
+      room_q <= !wiping_o && !(ended_o && hold_i)
+             && (discard_i || (take ? used < row_t'(RingRows - 1) : used < row_t'(RingRows)));
       wiping_o <= wiping_o && !(&rows_o);
-      ended_o  <= (take && beat_last_i) || (ended_o && !retire_i);
+      ended_o <= (take && beat_last_i) || (ended_o && !retire_i);
     end
     if (take && beat_last_i) begin
       end_o <= begun;

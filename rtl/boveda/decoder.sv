@@ -22,7 +22,7 @@ module decoder #(
     output logic                    group_last_o
 );
   // Bits used of the held row, from 1 to Bits.
-  logic [WidthBits:0] offset_q;
+  logic [  WidthBits:0] offset_q;
   logic [WidthBits-1:0] top_bit;
   logic [Bits-1:0] above, ahead[Columns];
   logic advance, needs_row, take;

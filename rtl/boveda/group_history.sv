@@ -1,5 +1,6 @@
-// Remembers a block's groups, and shows the one from period_i steps before the present one:
-// zeros at the start of a block, or if period_i is 0. With slanted_i every byte is the one before.
+// Remembers a block's groups. From the block's second group on, earlier_o shows the one from
+// period_i steps before the present one, or zero points where there is none. With slanted_i every
+// byte is the one before that.
 module group_history #(
     parameter int Lanes     = 16,
     parameter int MaxPeriod = 64
@@ -8,6 +9,7 @@ module group_history #(
     input  logic               rst_ni,
     input  logic [        5:0] period_i,
     input  logic               slanted_i,
+    input  logic [        7:0] zero_point_i,
     input  logic               step_i,
     input  logic               last_i,
     input  logic [8*Lanes-1:0] group_i,
@@ -15,28 +17,27 @@ module group_history #(
 );
   localparam int AddrBits = $clog2(MaxPeriod);
 
-  logic [8*Lanes-1:0] stored, previous_q, upright;
+  logic [8*Lanes-1:0] stored, previous_q;
   logic [7:0] top_byte_q;
-  logic [5:0] place_q, next_place;
-  logic known_q, wraps, remember;
+  logic [5:0] count_q;
+  logic known_q, next_known;
 
-  assign wraps = place_q + 1'b1 == period_i;
-  assign next_place = wraps ? '0 : place_q + 1'b1;
-  assign remember = step_i && period_i != '0;
-  // The RAM cannot return a group in the clock after it went in.
-  assign upright = !known_q ? '0 : period_i == 6'd1 ? previous_q : stored;
-  assign earlier_o = slanted_i ? {upright[8*Lanes-9:0], top_byte_q} : upright;
+  assign next_known = known_q || 7'(count_q) + 7'd1 == 7'(period_i);
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni || (step_i && last_i)) begin
-      place_q <= '0;
+      count_q <= '0;
       known_q <= 1'b0;
-      top_byte_q <= '0;
-    end else if (remember) begin
-      place_q <= next_place;
-      known_q <= known_q || wraps;
-      top_byte_q <= upright[8*Lanes-1-:8];
+    end else if (step_i) begin : step
+      logic [8*Lanes-1:0] next;
+      // A group takes three steps to pass through the RAM.
+      next = !next_known ? {Lanes{zero_point_i}}
+           : period_i == 6'd1 ? group_i : period_i == 6'd2 ? previous_q : stored;
+      earlier_o <= slanted_i ? {next[8*Lanes-9:0], known_q ? top_byte_q : zero_point_i} : next;
+      top_byte_q <= next[8*Lanes-1-:8];
       previous_q <= group_i;
+      count_q <= count_q + 1'b1;
+      known_q <= next_known;
     end
   end
 
@@ -45,11 +46,11 @@ module group_history #(
       .Depth(MaxPeriod)
   ) u_ram (
       .clk_i,
-      .write_i     (remember),
-      .write_addr_i(place_q[AddrBits-1:0]),
+      .write_i     (step_i),
+      .write_addr_i(count_q[AddrBits-1:0]),
       .write_data_i(group_i),
-      .read_i      (remember && period_i != 6'd1),
-      .read_addr_i (next_place[AddrBits-1:0]),
+      .read_i      (step_i && period_i > 6'd2),
+      .read_addr_i (AddrBits'(count_q + 6'd2 - period_i)),
       .read_data_o (stored)
   );
 endmodule

@@ -41,7 +41,7 @@ module group_narrower
     end
   endfunction
 
-  logic [8*Lanes-1:0] offsets, earlier, own_q, differences_q, own_held_q, differences_held_q;
+  logic [8*Lanes-1:0] earlier, own_q, differences_q, own_held_q, differences_held_q;
   logic [SumBits-1:0] own_bits_q, difference_bits_q;
   logic [2:0] own_width, difference_width, own_width_q, difference_width_q;
   tag_t narrowed_q, measured_q;
@@ -63,14 +63,6 @@ module group_narrower
   assign adapts = measured_q.widths && !measured_q.first;
   assign differ = adapts && difference_bits_q < own_bits_q;
 
-  // Left unknown between groups, which costs no gates and spares the simulator the loop.
-  always_comb begin
-    offsets = 'x;
-    if (take) begin
-      for (int l = 0; l < Lanes; l++) offsets[8*l+:8] = raw_data_i[8*l+:8] - raw_format_i.zero_point;
-    end
-  end
-
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       {narrowed_valid_q, measured_valid_q, group_valid_o} <= '0;
@@ -81,10 +73,12 @@ module group_narrower
       };
       if (raw_valid_i) first_q <= raw_last_i;
     end
-    if (take) begin
+    if (take) begin : narrow
+      logic [7:0] offset;
       for (int l = 0; l < Lanes; l++) begin
-        own_q[8*l+:8] <= raw_format_i.centred ? fold(offsets[8*l+:8]) : offsets[8*l+:8];
-        differences_q[8*l+:8] <= fold(offsets[8*l+:8] - earlier[8*l+:8]);
+        offset = raw_data_i[8*l+:8] - raw_format_i.zero_point;
+        own_q[8*l+:8] <= raw_format_i.centred ? fold(offset) : offset;
+        differences_q[8*l+:8] <= fold(raw_data_i[8*l+:8] - earlier[8*l+:8]);
       end
       narrowed_q <= {raw_format_i.code, raw_format_i.widths, first_q, raw_last_i};
     end
@@ -95,8 +89,11 @@ module group_narrower
       measured_q <= narrowed_q;
     end
     if (choose) begin
-      group_field_o <= differ ? {1'b1, field_of(difference_width_q, difference_bits_q)}
-                              : {1'b0, field_of(own_width_q, own_bits_q)};
+      group_field_o <= differ ? {1'b1, field_of(
+          difference_width_q, difference_bits_q
+      )} : {1'b0, field_of(
+          own_width_q, own_bits_q
+      )};
       group_code_o <= measured_q.code;
       group_widths_o <= measured_q.widths;
       group_last_o <= measured_q.last;
@@ -111,9 +108,10 @@ module group_narrower
       .rst_ni,
       .period_i (raw_format_i.period),
       .slanted_i(raw_format_i.slanted),
+      .zero_point_i(raw_format_i.zero_point),
       .step_i   (take),
       .last_i   (raw_last_i),
-      .group_i  (offsets),
+      .group_i  (raw_data_i),
       .earlier_o(earlier)
   );
 

@@ -36,16 +36,15 @@ module skew_encoder
   logic [WordBits-1:0] stored[Columns];
   byte_t head, end_q;
   row_t tail, read_q, used;
-  logic coded_q, widths_q, last_q, take, room, put, flush, close, closing_q;
+  logic coded_q, widths_q, last_q, take, room_q, put, flush, close, closing_q;
   logic fetch, fetched_q, high_q, ends_low_q, ends_high_q, send, sent_row, final_row;
 
   assign book = book_of(group_code_i, group_field_i[2:0]);
   assign used = rows_of(head) - read_q;
-  assign room = used < row_t'(RingRows);
   // A group carries the next one's field, so it waits for that group.
-  assign put = state_q == Code && coded_q && room && (last_q || !widths_q || group_valid_i);
+  assign put = state_q == Code && coded_q && room_q && (last_q || !widths_q || group_valid_i);
   assign next_field = last_q ? '0 : group_field_i;
-  assign flush = state_q == Flush && room;
+  assign flush = state_q == Flush && room_q;
   assign close = state_q == Close && !closing_q;
   assign group_ready_o = !coded_q || put;
   assign take = group_valid_i && group_ready_o;
@@ -71,6 +70,8 @@ module skew_encoder
       fetched_q <= fetch || (fetched_q && !sent_row);
       beat_valid_o <= send || (beat_valid_o && !beat_ready_i);
     end
+    // A step may take the head one row further.
+    room_q <= put ? used < row_t'(RingRows - 1) : used < row_t'(RingRows);
     if (take) {book_q, widths_q, last_q} <= {book, group_widths_i, group_last_i};
     if (close) end_q <= head;
     if (fetch) {ends_low_q, ends_high_q} <= {final_row && end_q[0], final_row};

@@ -16,9 +16,9 @@ module skew_tracker
     input  logic      [        4:0] length_i  [Columns],
     output position_t               position_o[Columns],
     output logic      [Columns-1:0] lagging_o,
-    output logic      [Columns-1:0] carrier_o,  // of the next group's field, a bit each
-    output byte_t                   head_o,     // bytes that the leading column has begun
-    output row_t                    tail_o      // words that the last column has finished
+    output logic      [Columns-1:0] carrier_o,            // of the next group's field, a bit each
+    output byte_t                   head_o,               // bytes that the leading column has begun
+    output row_t                    tail_o                // words that the last column has finished
 );
   localparam int FieldBits = dovela_pkg::WidthFieldBits;
 
@@ -51,8 +51,8 @@ module skew_tracker
         at_tail[c] = row_t'(position_o[c] >> 4) == tail_o;
         positions_q[9*c+:9] <= position_o[c] + 9'(length_i[c]);
       end
-      head_o <= |two_on ? head_o + 6'd2 : |one_on ? head_o + 6'd1 : head_o;
-      tail_o <= |at_tail ? tail_o : tail_o + 1'b1;
+      head_o  <= |two_on ? head_o + 6'd2 : |one_on ? head_o + 6'd1 : head_o;
+      tail_o  <= |at_tail ? tail_o : tail_o + 1'b1;
       phase_q <= phase_q + 1'b1;
       if (&phase_q) lagging_o <= behind;
       carrier_o <= carrier_o << FieldBits | carrier_o >> (Columns - FieldBits);

@@ -30,7 +30,7 @@ module unpacker
   code_bits_t codes[Lanes];
   book_t book;
   dovela_pkg::format_t format;
-  logic [8*Lanes-1:0] by_column, by_lane, earlier, offsets, bytes;
+  logic [8*Lanes-1:0] by_column, by_lane, earlier, bytes;
   logic [7:0] zero_point_q;
   logic [5:0] period_q;
   logic codes_valid, codes_differ, codes_last, advance, look_up, restore;
@@ -48,12 +48,11 @@ module unpacker
   end
 
   always_comb begin
-    {offsets, bytes} = 'x;
+    bytes = 'x;
     if (restore) begin
       for (int l = 0; l < Lanes; l++) begin
-        offsets[8*l+:8] = (folded_q ? unfold(by_lane[8*l+:8]) : by_lane[8*l+:8])
-                        + (differ_q ? earlier[8*l+:8] : 8'd0);
-        bytes[8*l+:8] = offsets[8*l+:8] + zero_point_q;
+        bytes[8*l+:8] = (folded_q ? unfold(by_lane[8*l+:8]) : by_lane[8*l+:8]) +
+            (differ_q ? earlier[8*l+:8] : zero_point_q);
       end
     end
   end
@@ -115,9 +114,10 @@ module unpacker
       .rst_ni,
       .period_i (period_q),
       .slanted_i(slanted_q),
+      .zero_point_i(zero_point_q),
       .step_i   (restore),
       .last_i   (last_q),
-      .group_i  (offsets),
+      .group_i  (bytes),
       .earlier_o(earlier)
   );
 

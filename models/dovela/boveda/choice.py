@@ -8,7 +8,14 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from dovela.boveda.code_book import code_book, look_up
-from dovela.boveda.format import LONGEST_PERIOD, RAW, WIDTH_FIELD_BITS, Format, ValueCode
+from dovela.boveda.format import (
+    LONGEST_PERIOD,
+    RAW,
+    WEIGHT_PERIOD,
+    WIDTH_FIELD_BITS,
+    Format,
+    ValueCode,
+)
 from dovela.boveda.narrowing import BIT_LENGTH, fold, narrow
 from dovela.boveda.stream import Data, as_groups, footprint
 from dovela.boveda.words import Words
@@ -31,7 +38,7 @@ def activation_format(
     kind = np.dtype(dtype)
     if kind.itemsize > 1 or math.prod(shape) <= _FEWEST_GROUPS * lanes:
         return RAW
-    rectified = zero_point == np.iinfo(kind).min
+    rectified = zero_point == (-128 if kind.kind == "i" else 0)
     period = math.lcm(shape[-1], lanes) // lanes
     return Format(
         code=ValueCode.SPARSE if rectified else ValueCode.BELL,
@@ -80,7 +87,8 @@ def best_format(data: Data, lanes: int, beat_bytes: int, period_hint: int = 0) -
     groups = as_groups(data, lanes, beat_bytes)
     if len(groups) <= _FEWEST_GROUPS:
         return RAW
-    estimates = _estimates(_sample(groups), period_hint or _DIAGONAL_PERIOD)
+    period = period_hint if 0 < period_hint <= WEIGHT_PERIOD else _DIAGONAL_PERIOD
+    estimates = _estimates(_sample(groups), period)
     finalists = [form for _, form in sorted(estimates, key=lambda pair: pair[0])[:_FINALISTS]]
     return min(
         [RAW, *finalists], key=lambda form: footprint(groups, form, lanes, beat_bytes).total_bits

@@ -19,6 +19,8 @@ DEALT_COLUMNS = 16
 SKEW_GROUPS = 8
 SKEW_BITS = 88
 LONGEST_PERIOD = 63
+# The unpackers of weights remember fewer groups.
+WEIGHT_PERIOD = 16
 
 
 class ValueCode(IntEnum):

@@ -25,6 +25,13 @@ def _extend(values: Words, widths: Words | int, signed: bool) -> Words:
     return extended
 
 
+def _places(widths: Words, bits: int, offset: int) -> tuple[Words, Words]:
+    """The row that each group starts in, and its offset there."""
+    starts = offset + widths.cumsum(dtype=np.int32) - widths
+    rows = starts // bits
+    return rows, starts - rows * bits
+
+
 def detect_widths(groups: Words, signed: bool, bits: int = 8) -> Words:
     """The bits that each group's largest magnitude needs: at least 1 unsigned, 2 signed."""
     values = _extend(_by_column(groups, bits), bits, signed)
@@ -35,20 +42,25 @@ def detect_widths(groups: Words, signed: bool, bits: int = 8) -> Words:
     return widths
 
 
-def encode_rows(groups: Words, widths: Words, bits: int = 8) -> Words:
-    """The rows that hold the low `widths` bits of each group. The last row is padded with 0."""
+def encode_rows(groups: Words, widths: Words, bits: int = 8, offset: int = 0) -> Words:
+    """The rows that hold the low `widths` bits of each group, from bit `offset` of the first.
+
+    Bits before and after them are 0.
+    """
     widths = np.asarray(widths, np.int32)
-    ends = widths.cumsum(dtype=np.int32)
-    rows, offsets = np.divmod(ends - widths, bits)
-    values = _extend(_by_column(groups, bits), widths, signed=False).astype(word_type(2 * bits))
-    # Values never overlap, so a row's share is the difference of two running sums.
-    sums = (values << offsets.astype(values.dtype)).cumsum(axis=1, dtype=values.dtype)
-    shares = sums.take(np.flatnonzero(np.diff(rows, append=-1)), axis=1)
-    shares[:, 1:] -= shares[:, :-1].copy()
-    packed = np.zeros((len(shares), shares.shape[1] + 1), word_type(bits))
-    packed[:, :-1] = shares & ((1 << bits) - 1)
-    packed[:, 1:] |= (shares >> bits).astype(packed.dtype)
-    return packed[:, : -(-int(widths.sum()) // bits)].T.copy()
+    rows, offsets = _places(widths, bits, offset)
+    values = _extend(_by_column(groups, bits), widths, signed=False)
+    offsets = offsets.astype(values.dtype)
+    # Only the last group to start in a row can run on into the next.
+    lasts = np.flatnonzero(np.diff(rows, append=-1))
+    # Values never overlap, so what starts in a row is the difference of two running sums.
+    sums = (values << offsets).cumsum(axis=1, dtype=values.dtype).take(lasts, axis=1)
+    packed = np.zeros((len(values), len(lasts) + 1), values.dtype)
+    packed[:, :-1] = sums
+    packed[:, 1:-1] -= sums[:, :-1]
+    packed[:, 1:] |= values.take(lasts, axis=1) >> (bits - offsets[lasts])
+    packed &= (1 << bits) - 1
+    return packed[:, : -(-(offset + int(widths.sum())) // bits)].T.copy()
 
 
 def decode_rows(rows: Words, widths: Words, signed: bool, bits: int = 8, offset: int = 0) -> Words:
@@ -61,6 +73,6 @@ def decode_rows(rows: Words, widths: Words, signed: bool, bits: int = 8, offset:
         raise CorruptStream(f"the widths call for {needed} rows, and there are {len(rows)}")
     windows = _by_column(rows, 2 * bits)
     windows[:, :-1] |= windows[:, 1:] << bits
-    starts, offsets = np.divmod(offset + widths.cumsum(dtype=np.int32) - widths, bits)
+    starts, offsets = _places(widths, bits, offset)
     values = windows.take(starts, axis=1) >> offsets.astype(windows.dtype)
     return _extend(values.astype(word_type(bits)), widths, signed).T.copy()

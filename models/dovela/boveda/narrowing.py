@@ -41,7 +41,7 @@ def narrow(groups: Words, form: Format) -> tuple[Words, Words]:
     if not form.widths:
         return values, np.full(count, FULL_WIDTH_FIELD, np.uint8)
 
-    differences = offsets.flatten()
+    differences: Words = offsets.flatten()
     if form.period:
         distance = _distance(form, lanes)
         differences[distance:] -= offsets.ravel()[:-distance]

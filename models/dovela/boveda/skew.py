@@ -35,7 +35,8 @@ def deal(values: Words, form: Format) -> Words:
     turns = (cycle + cycle // DEALT_COLUMNS) % min(lanes, DEALT_COLUMNS)
     order = (cycle * lanes + (np.arange(lanes) ^ turns)).ravel()
     whole = np.concatenate((values, values[: -count % len(cycle)]))
-    return whole.reshape(-1, len(order)).take(order, axis=1).reshape(-1, lanes)[:count]
+    dealt: Words = whole.reshape(-1, len(order)).take(order, axis=1).reshape(-1, lanes)
+    return dealt[:count]
 
 
 def _lag_limit(furthest: int) -> int:

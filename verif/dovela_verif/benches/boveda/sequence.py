@@ -13,7 +13,7 @@ class BlockSequence(Sequence):
     """Runs on packers and unpackers alike."""
 
     env: BlockEnv
-    targets: tuple[str, ...] = ("packer_*", "unpacker_*")
+    targets = ("packer_*", "unpacker_*")
 
     @property
     def longest_period(self) -> int:
@@ -23,7 +23,7 @@ class BlockSequence(Sequence):
         """Any format that the design accepts; most have widths, and half a short period."""
         rng = self.rng
         return Format(
-            code=ValueCode(rng.integers(len(ValueCode))),
+            code=ValueCode(int(rng.integers(len(ValueCode)))),
             widths=bool(rng.random() < 0.8),
             centred=bool(rng.integers(2)),
             zero_point=int(rng.integers(256)),
@@ -35,13 +35,15 @@ class BlockSequence(Sequence):
         """A group for each width, whose values need at most that many bits."""
         sizes = 1 << np.asarray(widths, np.int64).reshape(len(widths), -1)
         values = self.rng.integers(sizes, size=(len(sizes), self.env.lanes))
-        return (values - centred * (sizes // 2)).astype(np.uint8)
+        return np.asarray(values - centred * (sizes // 2)).astype(np.uint8)
 
     def block(self, offsets: Words, form: Format, chained: Words | None = None) -> Block:
         """Groups that lie `offsets` from the zero point or, where `chained`, from earlier ones."""
         flat, lanes = offsets.astype(np.uint8).ravel(), self.env.lanes
         distance = form.period * lanes + form.slanted
-        for group in np.flatnonzero(chained) if chained is not None and form.period else ():
+        for group in (
+            np.flatnonzero(chained).tolist() if chained is not None and form.period else ()
+        ):
             places = np.arange(max(distance, group * lanes), (group + 1) * lanes)
             flat[places] += flat[places - distance]
         return Block((flat + np.uint8(form.zero_point)).tobytes(), form)

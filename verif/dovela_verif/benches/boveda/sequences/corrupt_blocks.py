@@ -1,4 +1,4 @@
-"""Short, long, garbled and misdescribed blocks each end in an error, and the next block is right."""
+"""Short, long, garbled and misdescribed blocks each give an error, and the next block is right."""
 
 from dataclasses import replace
 
@@ -9,6 +9,7 @@ from dovela_verif.benches.boveda.sequence import BlockSequence
 
 class CorruptBlocks(BlockSequence):
     targets = ("unpacker_*",)
+    nightly_seeds = 50
 
     async def body(self) -> None:
         env, blocks = self.env, []

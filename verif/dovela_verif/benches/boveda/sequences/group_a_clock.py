@@ -1,4 +1,4 @@
-"""With no stalls a group moves every clock that the beats allow, and blocks are two clocks apart."""
+"""While beats keep up, a group moves every clock, and blocks are two clocks apart."""
 
 import numpy as np
 

@@ -8,12 +8,16 @@ from dovela_verif.benches.boveda.sequence import BlockSequence
 
 
 class Lopsided(BlockSequence):
+    nightly_seeds = 20
+
     async def body(self) -> None:
         lanes = self.env.lanes
-        for index in range(8):
-            form = Format(ValueCode.SPARSE, widths=index % 2 == 0)
-            columns = np.zeros((int(self.rng.integers(40, 70)), lanes), np.uint8)
+        for index in range(16):
+            form = Format(ValueCode.SPARSE, widths=index < 8)
+            columns = np.zeros((int(self.rng.integers(36, 50)), lanes), np.uint8)
             # Starting a group later each time meets the check in every phase.
-            columns[index:, self.rng.integers(lanes)] = 255
-            columns[30:] = np.roll(columns[30:], index // 4, axis=1)
+            columns[index % 8 :, self.rng.integers(lanes)] = (
+                150  # long as a value and as a difference
+            )
+            columns[30:] = np.roll(columns[30:], index % 3 // 2, axis=1)
             await self.send(self.block(deal(columns, form), form))

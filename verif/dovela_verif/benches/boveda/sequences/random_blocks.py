@@ -6,6 +6,7 @@ from dovela_verif.benches.boveda.sequence import BlockSequence
 
 class RandomBlocks(BlockSequence):
     tier = Tier.SMOKE
+    nightly_seeds = 100
 
     async def body(self) -> None:
         lengths = self.rng.permutation([1, 1, 2, 2, *self.rng.integers(3, 90, size=12)])

@@ -6,6 +6,8 @@ from dovela_verif.benches.boveda.sequence import BlockSequence
 
 
 class ResetMidBlock(BlockSequence):
+    nightly_seeds = 20
+
     async def body(self) -> None:
         for _ in range(4):
             sending = cocotb.start_soon(self.send(self.random_block(20), self.random_block(40)))
