@@ -10,6 +10,7 @@ from dovela.graph import FullyConnected
 from dovela.nnu import programs
 from dovela.nnu.images import rotated, weight_stream
 from dovela.nnu.isa import Geometry
+from dovela.operators import long_multiplier
 from dovela.operators.lowering import Lowering, stages_of
 from dovela.operators.weighted import rescaling, weight_zeros
 from dovela.stages import Access, ArrayStage, Kernel, Stage, VectorStage
@@ -17,6 +18,9 @@ from dovela.stages import Access, ArrayStage, Kernel, Stage, VectorStage
 
 @stages_of.register
 def fully_connected(op: FullyConnected, lowering: Lowering) -> Iterator[Stage]:
+    if long_multiplier.is_needed(op):
+        yield from long_multiplier.stages(op, lowering)
+        return
     assert op.weights.data is not None
     outputs, depth = op.weights.shape
     rows, item = op.input.size // depth, op.output.dtype.itemsize

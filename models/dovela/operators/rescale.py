@@ -133,8 +133,11 @@ def weighted_rescales(op: Weighted) -> list[Rescale]:
     if op.output.dtype == np.int32 and set(scales) == {1.0}:
         return [UNCHANGED] * len(scales)
     if isinstance(op, FullyConnected) and op.runtime is Runtime.LITERT:
-        matches = zip(float64_matches(op), scales, strict=True)
-        return [match or nearest(scale, Rounding.HALF_AWAY) for match, scale in matches]
+        channels = zip(float64_matches(op), scales, reaches(op), strict=True)
+        return [
+            match or nearest(scale, Rounding.HALF_AWAY, 31 if reach < SUM_LIMIT else 16)
+            for match, scale, reach in channels
+        ]
     wide = op.input.dtype == np.int16 and not op.narrow_sums
     distinct = {scale: of_sums(op, scale, wide) for scale in set(scales)}
     return [distinct[scale] for scale in scales]
