@@ -30,8 +30,7 @@ module loop_nest #(
       if (start_i || (step_i && last_q && !carried[l])) begin
         left_q  <= count_i[l*Width+:Width];
         first_q <= 1'b1;
-        // Not written with ==, which synthesis would share with the one below, behind start_i.
-        last_q  <= count_i[l*Width+:Width] >> 1 == '0 && count_i[l*Width];
+        last_q  <= count_i[l*Width+:Width] == Width'(1);
       end else if (step_i && advance_o[l]) begin
         left_q  <= left_q - 1'b1;
         first_q <= 1'b0;

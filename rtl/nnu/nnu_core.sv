@@ -75,9 +75,10 @@ module nnu_core
   needs_t next_needs, needs;
   operation_t next, op;
   nnu_instruction_t fetched, instruction;
-  logic next_valid, next_ready, op_valid, op_ready, advance, ends_point, steps;
+  logic next_valid, next_ready, op_valid, op_ready, steps;
+  logic running, fetch_valid, fetch_ready, ends_point;
   logic unused_ready, unused_valid;
-  logic [PcBits:0] length;
+  logic [PcBits-1:0] length;
   logic [CountBits-1:0] passes;
   logic [7:1] valid;
   logic [SliceBits+LaneBits-1:0] last_beat;
@@ -88,9 +89,11 @@ module nnu_core
       .rst_ni,
       .start_i      (job_valid_i && job_ready_o),
       .start_pc_i   (job_i.start),
+      .run_i        (running),
       .length_i     (length),
       .passes_i     (passes),
-      .next_i       (advance),
+      .valid_o      (fetch_valid),
+      .ready_i      (fetch_ready),
       .instruction_o(fetched),
       .ends_point_o (ends_point),
       .write_i      (program_write_i),
@@ -112,9 +115,11 @@ module nnu_core
       .job_valid_i,
       .job_ready_o,
       .job_i,
+      .fetch_run_o        (running),
       .fetch_length_o     (length),
       .fetch_passes_o     (passes),
-      .fetch_next_o       (advance),
+      .fetch_valid_i      (fetch_valid),
+      .fetch_ready_o      (fetch_ready),
       .fetch_instruction_i(fetched),
       .fetch_ends_point_i (ends_point),
       .op_valid_o         (next_valid),

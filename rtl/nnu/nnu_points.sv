@@ -24,7 +24,7 @@ module nnu_points
     output logic     [            6:0] parameter_o
 );
   logic [2:0] first, last, advance;
-  logic [1:0] tap_last, tap_advance, unused_tap_first;
+  logic [1:0] tap_advance, unused_tap_first, unused_tap_last;
   logic taps_restart;
 
   assign first_o = &first;
@@ -76,7 +76,7 @@ module nnu_points
     );
   end
 
-  assign taps_restart = start_i || next_point_i || (next_tap_i && &tap_last);
+  assign taps_restart = start_i || next_point_i;
 
   loop_nest #(
       .Levels(2),
@@ -87,7 +87,7 @@ module nnu_points
       .step_i   (next_tap_i),
       .count_i  ({job_i.taps.y.count, job_i.taps.x.count}),
       .first_o  (unused_tap_first),
-      .last_o   (tap_last),
+      .last_o   (unused_tap_last),
       .advance_o(tap_advance)
   );
 
@@ -96,7 +96,7 @@ module nnu_points
       tap_row_o <= '0;
       tap_col_o <= '0;
     end else if (next_tap_i) begin
-      if (tap_advance[1]) tap_row_o <= tap_row_o + job_i.taps.y.stride;
+      if (!tap_advance[0]) tap_row_o <= tap_advance[1] ? tap_row_o + job_i.taps.y.stride : '0;
       tap_col_o <= tap_advance[0] ? tap_col_o + job_i.taps.x.stride : '0;
     end
     if (start_i) begin

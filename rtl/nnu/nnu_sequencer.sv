@@ -1,5 +1,5 @@
 // Turns a job into operations, one for each repetition of an instruction, at one a clock.
-// Repeats, loops and points cost no clock; three clocks pass between jobs.
+// Repeats and points cost no clock; three clocks pass between jobs.
 //
 // Three stages (decode, offset, address) move together whenever op_ready_i is high. An operation
 // is its instruction, with the step routed nowhere except in the last repetition.
@@ -19,9 +19,11 @@ module nnu_sequencer
     input  logic                               job_valid_i,
     output logic                               job_ready_o,
     input  nnu_job_t                           job_i,
-    output logic             [       PcBits:0] fetch_length_o,
+    output logic                               fetch_run_o,
+    output logic             [     PcBits-1:0] fetch_length_o,
     output logic             [  CountBits-1:0] fetch_passes_o,
-    output logic                               fetch_next_o,
+    input  logic                               fetch_valid_i,
+    output logic                               fetch_ready_o,
     input  nnu_instruction_t                   fetch_instruction_i,
     input  logic                               fetch_ends_point_i,
     output logic                               op_valid_o,
@@ -51,7 +53,7 @@ module nnu_sequencer
 
   nnu_job_t job_q;
   nnu_instruction_t decode_q, offset_q;
-  logic running_q, start_q, fetching_q;
+  logic running_q, start_q;
   logic [WidthBits-1:0] width, full_lanes_q;
   logic [5:0] points_q;
 
@@ -89,22 +91,22 @@ module nnu_sequencer
       7'(decode_q.weight == WeightSourceMemory || decode_q.weight == WeightSourceCopy);
   assign no_slices = lanes_q == '0 || offset_q.route.to == DestinationNone;
 
-  assign fetch_length_o = job_q.length;
+  assign fetch_run_o = running_q;
+  assign fetch_length_o = PcBits'(job_q.length);
   assign fetch_passes_o = job_q.passes;
-  assign decode = fetching_q && (!decoding_q || (op_ready_i && last_repeat_q));
-  assign fetch_next_o = start_q || decode;
+  assign fetch_ready_o = !decoding_q || (op_ready_i && last_repeat_q);
+  assign decode = fetch_valid_i && fetch_ready_o;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      {running_q, start_q, fetching_q, decoding_q, offsetting_q, op_valid_o} <= '0;
+      {running_q, start_q, decoding_q, offsetting_q, op_valid_o} <= '0;
     end else begin
       start_q <= job_valid_i && job_ready_o;
       if (step && ends_job) begin
-        {running_q, fetching_q, decoding_q} <= '0;
+        {running_q, decoding_q} <= '0;
       end else begin
         running_q  <= running_q || (job_valid_i && job_ready_o);
-        fetching_q <= fetching_q || start_q;
-        decoding_q <= fetching_q;
+        decoding_q <= fetch_valid_i || !fetch_ready_o;
       end
       if (op_ready_i) {op_valid_o, offsetting_q} <= {offsetting_q, decoding_q};
     end

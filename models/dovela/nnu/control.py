@@ -17,6 +17,8 @@ from dovela.nnu.isa import (
 
 JOB_GAP = 3
 """Clocks that the sequencer loses between two jobs."""
+JUMP_CLOCKS = 3
+"""Least clocks that an instruction takes if it closes a loop."""
 TEMP_LATENCY = 11
 """Clocks from a step that writes a temporary to a step that may read one."""
 WRITE_LATENCY = 20
@@ -91,6 +93,7 @@ def _point_clocks(geometry: Geometry, job: NnuJob, order: Program, lanes: int) -
             clock += repeats(instruction, job) * (
                 geometry.row_beats(lanes, job.wide) if streams else 1
             )
+            clock += max(0, JUMP_CLOCKS - repeats(instruction, job)) * (instruction.loop > 0)
             if route.to == Destination.NONE:
                 continue
             reads = route.from_temp or route.role != TempRole.NONE
