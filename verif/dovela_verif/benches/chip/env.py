@@ -5,6 +5,7 @@ from collections.abc import Callable
 from cocotb.triggers import First, Timer
 from pyuvm import uvm_analysis_port, uvm_subscriber
 
+from dovela.chip import GoldenChip
 from dovela.commands import Status
 from dovela.config import Config, load_config
 from dovela.registers import ABORT_BIT, CODE_BIT, EVENT_NAMES, START_BIT, Register
@@ -33,6 +34,7 @@ class ChipEnv(Env):
         self.host: HostAgent = HostAgent.create("host", self)
         self.memory: Memory = Memory.create("memory", self)
         self.scoreboard: ChipScoreboard = ChipScoreboard.create("chip", self)
+        self.scoreboard.golden = GoldenChip(self.config)
         self.coverage = ChipCoverage(self, self.config)
         self.ap = uvm_analysis_port("ap", self)
         self.on_nap: Callable[[int], None] = lambda cycles: None

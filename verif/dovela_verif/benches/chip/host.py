@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import cocotb
+from cocotb.triggers import ClockCycles
 from cocotb_bus.drivers.amba import AXI4LiteMaster, AXIProtocolError
 from pyuvm import (
     uvm_agent,
@@ -13,6 +15,8 @@ from pyuvm import (
 )
 
 from dovela_verif.uvm import CheckFailure, context_of
+
+_SLOW_SHARE = 0.2
 
 
 class HostItem(uvm_sequence_item):
@@ -26,7 +30,7 @@ class HostItem(uvm_sequence_item):
 
 
 class HostDriver(uvm_driver):
-    """Sends address and data in either order, and publishes each access once it is answered."""
+    """Sends address and data in either order, may keep the answer waiting, and publishes it."""
 
     def build_phase(self) -> None:
         self.ap = uvm_analysis_port("ap", self)
@@ -47,12 +51,20 @@ class HostDriver(uvm_driver):
             self.seq_item_port.item_done()
 
     async def _drive(self, item: HostItem) -> None:
+        ready = self._master.bus.BREADY if item.is_write else self._master.bus.RREADY
+        if self._rng.random() < _SLOW_SHARE:
+            ready.value = 0
+            cocotb.start_soon(self._release(ready))
         if item.is_write:
             delays = self._rng.integers(0, 3, 2).tolist()
             await self._master.write(item.address, item.data, item.strobe, *delays)
         else:
             word: Any = await self._master.read(item.address)
             item.data = int(word)
+
+    async def _release(self, ready: Any) -> None:
+        await ClockCycles(self._master.clock, int(self._rng.integers(2, 10)))
+        ready.value = 1
 
 
 class _OneAccess(uvm_sequence):

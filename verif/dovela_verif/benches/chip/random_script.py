@@ -11,12 +11,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from dovela.boveda import RAW, Format, ValueCode
-from dovela.commands import ArrayJob, ArrayWeights, Route, TileShape
-from dovela.config import BURST_BEATS, NNU_WEIGHT_ROWS, PARAMETER_ENTRIES, Config
+from dovela.commands import ArrayJob, ArrayWeights, Block, Chain, Route, TileShape
+from dovela.config import BURST_BEATS, NNU_WEIGHT_ROWS, PARAMETER_ENTRIES, POINTER_ENTRIES, Config
 from dovela.nnu import images, jobs, programs
 from dovela.nnu.control import stream_beats
 from dovela.nnu.isa import (
-    INSTRUCTION_BYTES,
     PROGRAM_DEPTH,
     TABLE_BYTES,
     ActivationStep,
@@ -37,11 +36,17 @@ _T = TypeVar("_T")
 _SOURCE_GROUPS = 128
 _FEW_ENTRIES = 16
 _FEW_WEIGHT_ROWS = 16
-_SHIFT = 38
+_SHIFT, _WORD_SHIFT = 38, 34
 
 
 class RandomScript(Script):
     """Call `prime` first, or run a script that did."""
+
+    packed: bool | None = None
+    """Whether weights are packed; None leaves it to chance."""
+    weights_room = 0
+    surplus = 0
+    """Bytes that follow a job's weights in their block."""
 
     def __init__(self, config: Config, rng: np.random.Generator, program_beats: int = 1024) -> None:
         super().__init__(config, program_beats)
@@ -89,7 +94,7 @@ class RandomScript(Script):
         )
 
     def region(self, size: int) -> int:
-        """The address of `size` bytes of the row buffer that no other command of the script uses."""
+        """The address of `size` bytes of the row buffer that no other command uses."""
         address = self._free + self.between(0, self.beat)
         self._free = address + size + 4 * self.beat
         if self._free > self.sources - _SOURCE_GROUPS // 2 * self.beat:
@@ -103,21 +108,26 @@ class RandomScript(Script):
 
     def prime(self, everything: bool = False) -> None:
         """Fill what the other commands read or, with `everything`, all that any command could."""
-        config, lanes = self.config, self.geometry.lanes
+        config = self.config
         size = config.row_buffer_bytes if everything else _SOURCE_GROUPS * self.beat
         self.transfer(Route.LOAD, self.block(self.rng.bytes(size)), self.sources)
         self.constants(LoadTarget.BYTE_TABLE, 0, self.rng.bytes(TABLE_BYTES))
-        entries = PARAMETER_ENTRIES if everything else _FEW_ENTRIES
-        self.constants(LoadTarget.PARAMETERS, 0, self._parameters(entries * lanes))
+        self.load_parameters(PARAMETER_ENTRIES if everything else _FEW_ENTRIES)
         if everything:
             self.transfer(Route.CACHE, self.block(self.rng.bytes(config.unified_buffer_bytes)), 0)
+            for pointer in range(POINTER_ENTRIES):
+                block = self.room(1, room=1)
+                self.transfer(Route.STORE, block, 0, chain=Chain.FIRST, pointer=pointer)
         rows = NNU_WEIGHT_ROWS if everything else _FEW_WEIGHT_ROWS
         keeping = programs.keep_weights(rows) * (PROGRAM_DEPTH if everything else 1)
-        self.constants(LoadTarget.PROGRAM, 0, images.encode_program(keeping))
+        self.program(keeping, 0)
         weights = self.rng.bytes(rows * self.geometry.row_bytes)
         self.add(self.block(weights, lanes=config.nnu_units))
         self.add(jobs.lanes_job(self.geometry, self.geometry.width(wide=False)))
         self.load_programs()
+
+    def load_parameters(self, entries: int = _FEW_ENTRIES) -> None:
+        self.constants(LoadTarget.PARAMETERS, 0, self._parameters(entries * self.geometry.lanes))
 
     def load_programs(self) -> None:
         """A narrow and a wide NNU program that between them use every field of a job."""
@@ -127,33 +137,50 @@ class RandomScript(Script):
             )
             step = self._step(wide)
             step = replace(step, per_channel=True, shift=0)
-            rows = self.pick(WeightSource.MEMORY, WeightSource.STREAM)
             program = (
                 programs.load(data, NnuOp.MAC, weight=WeightSource.MEMORY, repeats=0),
                 programs.load(data, source=DataSource.B, loop=1),
-                programs.load(data, NnuOp.MAC, weight=rows, route=programs.STORE, step=step),
+                programs.load(
+                    data, NnuOp.MAC, weight=WeightSource.STREAM, route=programs.STORE, step=step
+                ),
             )
             if self.pick(True, False):
                 scaled = replace(program[-1], scaled=True, step=self._step(wide, per_channel=False))
                 program = (*program[:-1], scaled)
             start = 1 + 8 * wide + self.between(0, 3)
-            image = images.encode_program((*program, program[1]))
-            self.constants(LoadTarget.PROGRAM, start * INSTRUCTION_BYTES // self.beat, image)
+            self.program((*program, program[1]), start)
             self._programs[wide] = start, program
         self.barrier()
 
     def load(self) -> None:
         block = self.block(self.values(self.between(2, 20) * self.beat), self.format())
-        self.transfer(Route.LOAD, block, self.region(block.groups * self.beat), **self._trim())
+        self.transfer(Route.LOAD, block, self.region(block.groups * self.beat), **self.trim())
 
     def store(self) -> None:
         room = self.between(0, 3)
         block = self.room(self.between(2, 20), self.format(), unified=self.bursts(room), room=room)
-        self.transfer(Route.STORE, block, self._source_address(), **self._trim())
+        self.transfer(Route.STORE, block, self.source_address(), **self.trim())
 
-    def transfer_out(self) -> None:
+    def transfer_out(self, bursts: int = 3) -> None:
         """A store that is sure to make several bursts on the bus."""
-        self.transfer(Route.STORE, self.room(3 * BURST_BEATS), self._source_address())
+        self.transfer(Route.STORE, self.room(bursts * BURST_BEATS), self.sources)
+
+    def pieces(self, count: int, groups: int, packed: bool, room: int, source: int) -> None:
+        """Pack rows piece by piece, with a pointer each, and then unpack them in any order."""
+        home = self.room(
+            count * (groups + 4), self.format(packed), unified=self.bursts(room), room=room
+        )
+        piece, first = replace(home, groups=groups), self.between(0, POINTER_ENTRIES - 1)
+        marks = [
+            {"chain": Chain.NEXT if i else Chain.FIRST, "pointer": (first + i) % POINTER_ENTRIES}
+            | self.trim(groups)
+            for i in range(count)
+        ]
+        for mark in marks:
+            self.transfer(Route.STORE, piece, source, **mark)
+            source -= groups * self.beat // count
+        for i in self.rng.permutation(count):
+            self.transfer(Route.LOAD, piece, self.region(groups * self.beat), **marks[i])
 
     def cache(self) -> None:
         block = self.block(self.values(self.between(1, 2 * BURST_BEATS) * self.beat), self.format())
@@ -164,14 +191,32 @@ class RandomScript(Script):
         entry = self.between(2 * _FEW_ENTRIES, PARAMETER_ENTRIES - 2)
         self.constants(LoadTarget.PARAMETERS, 16 * entry, self._parameters(2 * self.beat))
 
-    def array(self, wide: bool) -> None:
-        job, shape = self.array_job(wide)
+    def weights(self, data: bytes, lanes: int) -> Block:
+        """A block of weights, whose first `weights_room` bursts lie in the unified buffer."""
+        block = self.block(data + self.values(self.surplus), self.format(self.packed), lanes)
+        if not self.weights_room:
+            return block
+        span, room = block.span, self.weights_room
+        place = replace(span.place, unified=self.bursts(room), room=room)
+        beats = min(span.beats, room * BURST_BEATS - span.start)
+        first = place.unified * BURST_BEATS + span.start
+        self.transfer(Route.CACHE, Block(replace(span, beats=beats), RAW, beats), first)
+        self.barrier()
+        # The copy in external memory would hide a read from the wrong place.
+        self.transfer(Route.STORE, Block(span, RAW, beats), self.sources)
+        self.barrier()
+        return replace(block, span=replace(span, place=place))
+
+    def array(self, wide: bool, points: Points | None = None) -> None:
+        self.add_array(*self.array_job(wide, points or self._points()))
+
+    def add_array(self, job: ArrayJob, shape: TileShape) -> None:
         columns = (shape.chunks - 1) * self.beat + shape.last_cols
         weights = self.values((shape.zero_row + shape.runs * shape.depth) * columns)
-        self.add(ArrayWeights(self.block(weights, self.format()), shape), job)
+        self.add(ArrayWeights(self.weights(weights, self.beat), shape), job)
 
-    def array_job(self, wide: bool) -> tuple[ArrayJob, TileShape]:
-        size, points = self.beat, self._points()
+    def array_job(self, wide: bool, points: Points) -> tuple[ArrayJob, TileShape]:
+        size = self.beat
         last_rows, last_cols = (self.pick(size, self.between(1, size - 1)) for _ in range(2))
         source, taps = self._source(1 << wide)
         step = self._step(wide)
@@ -194,8 +239,8 @@ class RandomScript(Script):
         zero = self.between(0, 255)
         return job, TileShape(points.chunks, runs, depth, last_cols, unsigned, zero, zero_row)
 
-    def nnu(self, wide: bool) -> None:
-        (start, program), points = self._programs[wide], self._points()
+    def nnu(self, wide: bool, points: Points | None = None) -> None:
+        (start, program), points = self._programs[wide], points or self._points()
         chunk_lanes = self.pick(self.geometry.width(wide), self.between(1, self.beat))
         lanes = (points.chunks - 1) * chunk_lanes + self.between(1, chunk_lanes)
         source, taps = self._source(1 << wide)
@@ -218,26 +263,29 @@ class RandomScript(Script):
         )
         units = self.geometry.units
         if beats := stream_beats(self.geometry, job, program):
-            self.add(self.block(self.values(beats * units), self.format(), units))
+            self.add(self.weights(self.values(beats * units), units))
         self.add(job)
 
     def _small(self, *names: str) -> dict[str, Any]:
         return {name: self.between(0, 3) for name in names}
 
-    def _trim(self) -> dict[str, int]:
-        return {end: self.pick(0, self.between(1, self.beat - 1)) for end in ("head", "tail")}
+    def trim(self, groups: int = 2) -> dict[str, int]:
+        """A transfer's head and tail, which leave at least a byte."""
+        most = self.beat - 1 if groups > 1 else self.beat // 2 - 1
+        return {end: self.pick(0, self.between(1, most)) for end in ("head", "tail")}
 
     def _points(self) -> Points:
         return Points(self.between(1, 2), self.between(1, 3), self.between(1, 4))
 
-    def _source_address(self) -> int:
+    def source_address(self) -> int:
+        """Near the end of the row buffer, with primed bytes on both sides."""
         return self.sources + self.between(48 * self.beat, 80 * self.beat)
 
     def _source(self, item: int) -> tuple[Window, Taps]:
         """Up to 4 rows of up to 12 groups, in a ring or not, padded on any side."""
         pitch, height = item * self.between(self.beat, 6 * self.beat), self.between(2, 4)
         window = Window(
-            base=self._source_address(),
+            base=self.source_address(),
             top=pitch * self.between(-1, 1),
             bottom=pitch * height,
             wrap=pitch * self.between(1, height),
@@ -278,7 +326,7 @@ class RandomScript(Script):
             per_channel=self.pick(True, False) if per_channel is None else per_channel,
             bias=self.between(-4000, 4000),
             multiplier=self.between(1 << 30, 1 << 31),
-            shift=_SHIFT + self.between(-2, 2),
+            shift=(_WORD_SHIFT if dtype == np.int32 else _SHIFT) + self.between(-2, 2),
             rounding=self.pick(*Rounding),
             zero_point=self.between(-20, 20),
             lookup=dtype == np.int8 and self.pick(True, False),

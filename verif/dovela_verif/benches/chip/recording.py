@@ -68,6 +68,7 @@ class Recording:
         self._notes = {kind: notes[kinds == kind] for kind in Kind}
         self._commands = _consume("commands.bin", _COMMAND)
         self._config, self._image_base = config, image_base
+        self._cycles: dict[Kind, Numbers] = {}
         halves = (Kind.HOST_ADDRESS, Kind.HOST_DATA)
         self.start = max(int(self._notes[kind]["cycle"][0]) for kind in halves)
         """The edge that completed the host's first write, which is the start."""
@@ -81,6 +82,16 @@ class Recording:
         """The address and the beats of each."""
         notes = self._notes[kind]
         return notes["address"].astype(np.int64), notes["strobe"].astype(np.int64)
+
+    def cycles(self, kind: Kind) -> Numbers:
+        """When each note of a kind was made, counted from the start."""
+        if kind not in self._cycles:
+            self._cycles[kind] = self._notes[kind]["cycle"].astype(np.int64) - self.start
+        return self._cycles[kind]
+
+    def any_between(self, kind: Kind, first: int, last: int) -> bool:
+        low, high = np.searchsorted(self.cycles(kind), (first, last + 1))
+        return bool(high > low)
 
     def stores(self, kind: Kind) -> Stores:
         notes, config = self._notes[kind], self._config

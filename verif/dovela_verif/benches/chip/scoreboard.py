@@ -1,14 +1,11 @@
 """Every byte that the chip stores, against the golden chip, command by command."""
 
-from functools import partial
 from typing import NoReturn
 
 import numpy as np
-from pyuvm import uvm_component
 
 from dovela.chip import Effect, GoldenChip, Space
 from dovela.commands import ENGINES, ArrayJob, Fault, Opcode, Status
-from dovela.config import Config
 from dovela_verif.benches.chip.recording import Kind, Numbers, Stores
 from dovela_verif.benches.chip.transaction import Outcome, Request
 from dovela_verif.uvm import CheckFailure, Scoreboard
@@ -21,9 +18,7 @@ _NAMES = {Space.ROWS: "row buffer", Space.UNIFIED: "unified buffer", Space.EXTER
 class ChipScoreboard(Scoreboard):
     """The golden chip keeps its memories from run to run, as the RTL does."""
 
-    def __init__(self, name: str, parent: uvm_component) -> None:
-        super().__init__(name, parent)
-        self._golden: dict[Config, GoldenChip] = {}
+    golden: GoldenChip
 
     def write(self, outcome: Outcome) -> None:
         request, recording = outcome.request, outcome.recording
@@ -51,11 +46,9 @@ class ChipScoreboard(Scoreboard):
         request = outcome.request
         kinds = (*_ROW_WRITERS.values(), *_PACKED.values())
         stores = {kind: outcome.recording.stores(kind) for kind in kinds}
-        if request.config not in self._golden:
-            self._golden[request.config] = GoldenChip(request.config)
         memory = request.memory.copy()
         try:
-            self._golden[request.config].run(memory, partial(self._check_effect, outcome, stores))
+            self.golden.run(memory, lambda effect: self._check_effect(outcome, stores, effect))
         except Fault as fault:
             raise CheckFailure(f"the golden chip stopped with {fault}") from None
         for kind, stream in stores.items():
@@ -86,7 +79,10 @@ class ChipScoreboard(Scoreboard):
         jobs = [c.body for c in outcome.request.commands if isinstance(c.body, ArrayJob)]
         self.compare(sum(map(_vectors, jobs)), counters["array_busy"], "counter array_busy")
         for name, kind in (("beat_read", Kind.READ_BURST), ("beat_written", Kind.WRITE_BURST)):
-            self.compare(int(recording.bursts(kind)[1].sum()), counters[name], f"counter {name}")
+            beats = int(recording.bursts(kind)[1].sum())
+            # A script may fetch weights that no job takes, and they may arrive after its end.
+            if outcome.request.image or kind == Kind.WRITE_BURST or counters[name] > beats:
+                self.compare(beats, counters[name], f"counter {name}")
         for engine in ENGINES:
             own = [n for name, n in counters.items() if name.startswith(engine.name.lower())]
             longest = max(own)

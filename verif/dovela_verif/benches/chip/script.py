@@ -19,7 +19,8 @@ from dovela.commands import (
     encode_program,
 )
 from dovela.config import BURST_BEATS, Config
-from dovela.nnu.isa import LoadTarget
+from dovela.nnu import images
+from dovela.nnu.isa import INSTRUCTION_BYTES, PROGRAM_DEPTH, LoadTarget, Program
 from dovela_verif.benches.chip.memory import Bytes
 
 
@@ -87,6 +88,12 @@ class Script:
 
     def constants(self, target: LoadTarget, index: int, data: bytes) -> None:
         self.transfer(Route.CONSTANTS, self.block(data), index, target=target)
+
+    def program(self, program: Program, start: int = PROGRAM_DEPTH // 2) -> int:
+        """Load an NNU program, and return where it starts."""
+        index = start * INSTRUCTION_BYTES // self.config.beat_bytes
+        self.constants(LoadTarget.PROGRAM, index, images.encode_program(program))
+        return start
 
     def memory(self, commands: list[Command] | None = None) -> Bytes:
         """The image, with its own commands or with others in their place."""

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from dovela.commands import IMAGE_ALIGN_BITS
+from dovela.chip import GoldenChip
+from dovela.commands import IMAGE_ALIGN_BITS, Fault, Status
 from dovela.graph import Array
 from dovela.image import Image
 from dovela_verif.benches.chip.env import ChipEnv
@@ -27,6 +28,10 @@ class ChipSequence(Sequence):
         """A random integer, both ends included."""
         return int(self.rng.integers(low, high + 1))
 
+    def repeats(self, count: int) -> range:
+        """`count` rounds under Verilator, and a tenth as many under Icarus."""
+        return range(count if self.env.context.run.simulator == "verilator" else -(-count // 10))
+
     def random_bus(self) -> Bus:
         """A memory with random latency that stalls on some of its channels."""
         stalls = self.rng.choice([0.0, 0.25, 0.75], len(CHANNELS)).tolist()
@@ -46,6 +51,19 @@ class ChipSequence(Sequence):
     async def infer(self, image: Image, inputs: Several[Array], **options: Any) -> Outcome:
         """One run of a compiled model."""
         return await self.run(self.request(image.memory(inputs), image=image, **options))
+
+    def golden_status(self, memory: Bytes) -> Status:
+        """How a golden chip ends the run of an image that relies on no earlier one."""
+        try:
+            GoldenChip(self.env.config).run(memory.copy())
+        except Fault as fault:
+            return fault.status
+        return Status.OK
+
+    async def fail(self, contents: Script | Bytes, *statuses: Status, **options: Any) -> None:
+        """A run that must end with one of `statuses`, and then one that must go well."""
+        await self.run(self.request(contents, faults=statuses, **options))
+        await self.run_well()
 
     def script(self, **options: Any) -> RandomScript:
         """A primed script, whose further commands may overlap."""

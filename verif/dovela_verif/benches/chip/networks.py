@@ -1,0 +1,67 @@
+"""The real networks that the bench runs, and the cycle counts that it holds them to."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from dovela import samples
+from dovela.graph import Graph
+from dovela.image import Image
+from dovela.measurement import Measurement
+from dovela.statistics import softmax_cycles
+from dovela_verif.real_layers import DIGITS
+
+SAMPLES = 4
+RECORD = Path(__file__).with_name("recorded_cycles.json")
+RECORD_SLACK = 0.02
+PREDICTION_SLACK = 0.05
+
+ETHOS_U55_CYCLES = {"resnet8": 106_433, "kws": 55_499, "vww": 146_278, "autoencoder": 40_929}
+"""Vela 5.2.0's estimates for the Ethos-U55-256, less a final softmax."""
+
+
+@dataclass(frozen=True)
+class Network:
+    """A folder with a model, `inputs.npy` and `expected.npy`."""
+
+    folder: Path
+
+    @classmethod
+    def named(cls, name: str, zoo: Path | None) -> "Network":
+        return cls(zoo / name if zoo and name != DIGITS.name else DIGITS)
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def model(self) -> Path:
+        onnx = self.folder / "model.onnx"
+        return onnx if onnx.exists() else self.folder / "model.tflite"
+
+    @property
+    def is_whole(self) -> bool:
+        arrays = (self.folder / f"{name}.npy" for name in ("inputs", "expected"))
+        return all(path.exists() for path in (self.model, *arrays))
+
+    def inputs(self, graph: Graph) -> list[samples.Run]:
+        return samples.read(self.folder / "inputs.npy", graph.inputs)[:SAMPLES]
+
+    def expected(self) -> np.ndarray[tuple[int, ...], np.dtype[np.generic]]:
+        outputs: np.ndarray[tuple[int, ...], np.dtype[np.generic]]
+        outputs = np.load(self.folder / "expected.npy")[:SAMPLES]
+        return outputs
+
+
+def counted_cycles(image: Image, measurements: Sequence[Measurement]) -> int:
+    """Those of the slowest sample, less a final softmax."""
+    return max(each.cycles - softmax_cycles(image, each) for each in measurements)
+
+
+def recorded_cycles() -> dict[str, int]:
+    """On `base`, by network. `dovela record` writes them."""
+    counts: dict[str, int] = json.loads(RECORD.read_text())
+    return counts

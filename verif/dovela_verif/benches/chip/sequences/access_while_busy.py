@@ -1,0 +1,27 @@
+"""During a run the host's stores change nothing, and the NNU's window refuses it."""
+
+from dovela.nnu.isa import HOST_CONTROL, HOST_DATA, HOST_PROGRAM
+from dovela.registers import START_BIT, Register
+from dovela_verif.benches.chip.host import HostItem
+from dovela_verif.benches.chip.sequence import ChipSequence
+
+
+class AccessWhileBusy(ChipSequence):
+    cost = 2
+
+    async def body(self) -> None:
+        host, scoreboard = self.env.host, self.env.scoreboard
+        request = self.request(self.mixture(rounds=2))
+        await self.env.start(request)
+        held = (Register.IMAGE, Register.WINDOW_BASE, Register.WINDOW_SIZE)
+        for register, value in zip(held, (request.base, *request.window), strict=True):
+            await host.write(register, ~value % (1 << 32))
+            await host.write(Register.CONTROL, 1 << START_BIT)
+            scoreboard.compare(value, await host.read(register), register.name)
+        for address in (HOST_CONTROL, HOST_PROGRAM, HOST_DATA):
+            for data in (None, 0xFFFF_FFFF):
+                item = await host.attempt(HostItem(Register.NNU + address, data))
+                scoreboard.require(item.refused, f"the NNU's window served {address:#x} in a run")
+        scoreboard.compare(1, await host.read(Register.STATUS), "STATUS")
+        scoreboard.compare(0, await host.read(Register.INTERRUPT), "INTERRUPT")
+        await self.env.finish(request)

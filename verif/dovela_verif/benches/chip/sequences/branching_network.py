@@ -1,0 +1,17 @@
+"""A residual network too large for the chip: fused, unfused so that it spills, and unpacked."""
+
+from dovela.authoring.network import Network
+from dovela_verif.benches.chip.model_sequence import ModelSequence
+
+
+class BranchingNetwork(ModelSequence):
+    simulators = ("verilator",)
+    cost = 3
+
+    async def body(self) -> None:
+        net = Network(self.between(0, 1 << 30))
+        x = net.convolution(net.input((1, self.between(36, 44), 32, 3)), 12, activation="RELU")
+        y = net.convolution(net.convolution(x, 12, (3, 3), depthwise=True), 12)
+        model = net.model(net.pool("MAX_POOL_2D", net.elementwise("ADD", x, y), (2, 2), (2, 2)))
+        for options in ({}, {"fusion": 1}, {"fusion": 1, "packing": False}):
+            await self.run_model(model, **options)

@@ -1,0 +1,26 @@
+"""An error response to the first, the last or any read beat or write burst."""
+
+from dataclasses import replace
+from itertools import product
+
+from dovela.commands import Status
+from dovela_verif.benches.chip.memory import Response
+from dovela_verif.benches.chip.recording import Kind
+from dovela_verif.benches.chip.sequence import ChipSequence
+
+
+class BusErrors(ChipSequence):
+    simulators = ("verilator",)
+    cost = 3
+
+    async def body(self) -> None:
+        script = self.mixture()
+        clean = await self.run(self.request(script))
+        counts = {
+            "bad_read": clean.measurement.counters["beat_read"],
+            "bad_write": len(clean.recording.cycles(Kind.WRITE_BURST)),
+        }
+        for (way, count), response in product(counts.items(), Response):
+            for bad in (1, self.between(1, count), count):
+                bus = replace(self.random_bus(), response=response, **{way: bad})
+                await self.fail(script, Status.BUS_ERROR, bus=bus)

@@ -1,0 +1,16 @@
+"""The project's own network, in every configuration and under both simulators."""
+
+from dovela_verif.bench import Tier
+from dovela_verif.benches.chip.model_sequence import ModelSequence
+from dovela_verif.benches.chip.networks import Network
+from dovela_verif.real_layers import DIGITS
+
+
+class Digits(ModelSequence):
+    targets = ("*",)
+    tier = Tier.SMOKE
+    nightly_seeds = 1
+    cost = 4
+
+    async def body(self) -> None:
+        await self.run_network(Network(DIGITS), len(self.repeats(4)))

@@ -1,0 +1,37 @@
+"""Programs that open wrongly, hold an unknown opcode or never end."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dovela.commands import OPENING_BEATS, Begin, Opcode, Status, command_bytes
+from dovela_verif.benches.chip.sequence import ChipSequence
+
+
+class IllegalCommands(ChipSequence):
+    simulators = ("verilator",)
+    cost = 2
+
+    async def body(self) -> None:
+        config, script = self.env.config, self.mixture()
+        opcodes = [Opcode.BEGIN, *(command.opcode for command in script.commands)]
+        starts = np.cumsum([command_bytes(opcode, config) for opcode in opcodes])
+        end = int(starts[-1]) // config.beat_bytes
+
+        def opening(**fields: int) -> tuple[int, bytes]:
+            begin = replace(Begin(signature=config.signature, beats=end + 1), **fields)
+            return 0, begin.to_int().to_bytes(config.beat_bytes, "little")
+
+        unknown = [0, 0xFF, Opcode.BEGIN, Opcode.END + 1]
+        for name, (at, patch) in (
+            ("magic", opening(magic=self.between(0, 0xFFF))),
+            ("opening", (0, bytes([Opcode.ARRAY]))),
+            ("short", opening(beats=OPENING_BEATS)),
+            ("unended", opening(beats=end)),
+            *(("opcode", (self.rng.choice(starts), bytes([opcode]))) for opcode in unknown),
+        ):
+            memory = script.memory()
+            memory[at : at + len(patch)] = np.frombuffer(patch, np.uint8)
+            self.env.scoreboard.compare(Status.BAD_COMMAND, self.golden_status(memory), name)
+            await self.fail(memory, Status.BAD_COMMAND)
+            self.env.coverage.fault.sample(illegal=name)

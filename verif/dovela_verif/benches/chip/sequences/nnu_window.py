@@ -1,0 +1,54 @@
+"""The host stores a program, weights and data, runs a job on them and reads the result."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dovela.nnu import images, isa, jobs, programs
+from dovela.nnu.isa import Geometry, LoadTarget, WeightSource
+from dovela.nnu.model import Nnu
+from dovela.registers import Register
+from dovela_verif.benches.chip.sequence import ChipSequence
+
+SOURCE, RESULT = 0x100, 0x400
+
+
+class NnuWindow(ChipSequence):
+    targets = ("small", "base")
+    cost = 3
+
+    async def body(self) -> None:
+        host, scoreboard, geometry = (
+            self.env.host,
+            self.env.scoreboard,
+            Geometry.of(self.env.config),
+        )
+        golden, row = Nnu(geometry, np.zeros(2 * RESULT, np.uint8)), geometry.row_bytes
+        byte, step = programs.Operand(np.int8), programs.output_step(np.int8, shift=9)
+        program = programs.rotating_product(row, byte, byte, step, WeightSource.MEMORY)
+        job = jobs.elementwise_job(geometry, row, a=(SOURCE, 1), out=(RESULT, 1))
+        job = replace(job, length=len(program))
+        golden.data[SOURCE:][:row] = self.rng.integers(0, 256, row)
+        golden.weights[:row] = self.rng.integers(0, 256, (row, row))
+        golden.load(LoadTarget.PROGRAM, 0, images.encode_program(program))
+        contents = {
+            isa.HOST_PROGRAM: images.encode_program(program),
+            isa.HOST_WEIGHTS: golden.weights[:row].tobytes(),
+            isa.HOST_DATA + SOURCE: golden.data[SOURCE:][:row].tobytes(),
+            isa.HOST_JOB: job.to_int().to_bytes(-(-job.bits() // 32) * 4, "little"),
+        }
+        await self.run_well()
+        for address, data in contents.items():
+            await host.write_bytes(Register.NNU + address, data)
+            # Bytes that a strobe leaves out must stay.
+            await host.write(Register.NNU + address, data[1] << 8 | 0xA5A5_00A5, strobe=0b0010)
+            back = await host.read_bytes(Register.NNU + address, min(len(data), 64))
+            scoreboard.compare(data[:64], back, f"the window at {address:#x}")
+        await host.write(Register.NNU + isa.HOST_CONTROL, 1)
+        for _ in range(row):
+            if not await host.read(Register.NNU + isa.HOST_CONTROL):
+                break
+        golden.run(job)
+        result = await host.read_bytes(Register.NNU + isa.HOST_DATA + RESULT, row)
+        scoreboard.compare(golden.data[RESULT:][:row], result, "the result")
+        await self.run_well()

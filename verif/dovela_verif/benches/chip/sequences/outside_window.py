@@ -1,0 +1,33 @@
+"""Reads and writes that pass the granted window by one byte, or the end of the address space."""
+
+from dovela.commands import IMAGE_ALIGN_BITS, Route, Status
+from dovela_verif.benches.chip.coverage import TRESPASSES
+from dovela_verif.benches.chip.sequence import ChipSequence
+
+TOP = 1 << 32
+
+
+class OutsideWindow(ChipSequence):
+    simulators = ("verilator",)
+    cost = 2
+
+    async def body(self) -> None:
+        for trespass in TRESPASSES:
+            script = self.mixture()
+            script.serial = True
+            base = (TOP - script.size >> IMAGE_ALIGN_BITS) - 1 << IMAGE_ALIGN_BITS
+            # The last block ends with the address space, or one beat after it.
+            groups = (TOP - base - script.size) // script.beat + (trespass == "wrapping")
+            route = Route.LOAD if trespass == "read" else Route.STORE
+            address = script.region(groups * script.beat) if trespass == "read" else script.sources
+            script.transfer(route, script.room(groups), address)
+            granted = {
+                "below": (base + 1, TOP - 1),
+                "empty": (base, 0),
+                "wrapping": (base, TOP - 1),
+            }
+            window = granted.get(trespass, (base, script.size - 1))
+            await self.fail(script, Status.OUTSIDE_WINDOW, base=base, granted=window)
+            if trespass in ("read", "write"):
+                await self.run(self.request(script, base=base))
+            self.env.coverage.fault.sample(trespass=trespass)

@@ -1,0 +1,25 @@
+"""Real networks on inputs that do not pack, with every tensor between layers stored packed."""
+
+from pathlib import Path
+
+from dovela_verif.bench import Case
+from dovela_verif.benches.chip.model_sequence import ModelSequence
+from dovela_verif.benches.chip.networks import ETHOS_U55_CYCLES, Network
+
+
+class RandomBytesInput(ModelSequence):
+    targets = ("base",)
+    nightly_seeds = 3
+    cost = 3
+
+    @classmethod
+    def cases(cls, zoo: Path | None) -> list[Case]:
+        return [Case("digits")] + [
+            Case(name, skip="" if zoo and Network(zoo / name).model.exists() else "not in a zoo")
+            for name in ETHOS_U55_CYCLES
+        ]
+
+    async def body(self) -> None:
+        model = Network.named(self.case, self.zoo).model.read_bytes()
+        await self.run_model(model)
+        await self.run_model(model, fusion=1)

@@ -1,0 +1,20 @@
+"""Both engines' weights, packed and raw, from the unified buffer, from outside, and from both."""
+
+from itertools import product
+
+from dovela.window import Points
+from dovela_verif.benches.chip.sequence import ChipSequence
+
+
+class WeightHomes(ChipSequence):
+    simulators = ("verilator",)
+    cost = 2
+
+    async def body(self) -> None:
+        for room, packed in product((0, 1, 16), (True, False)):
+            script = self.script()
+            script.weights_room, script.packed, script.serial = room, packed, True
+            for wide in (True, False) * 2:
+                script.array(wide, Points(chunks=3))
+                script.nnu(wide, Points(2, 3, 4))
+            await self.run(self.request(script))
