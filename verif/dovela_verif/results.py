@@ -12,7 +12,7 @@ Bins = dict[str, dict[str, int]]
 """Hits by item, then by bin. An item is `group.point`, or `group.a,b` for a cross."""
 
 LOG = "sim.log"
-CODE_COVERAGE = "coverage.dat"
+CODE_COVERAGE = "coverage.dat.gz"
 WAVES = "waves.fst"
 SOURCES = "sources"
 """The folder, in a regression's, with the RTL as it was simulated."""

@@ -1,5 +1,6 @@
 """Coverage points, functional and code alike, and the figures counted over them."""
 
+import gzip
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -100,10 +101,10 @@ def code_points(files: Iterable[Path], sources: Mapping[str, list[str]]) -> list
     counts: Counter[str] = Counter()
     for path in files:
         try:
-            for record in path.read_text().splitlines()[1:]:
+            for record in gzip.decompress(path.read_bytes()).decode().splitlines()[1:]:
                 key, hits = record.rsplit("' ", 1)
                 counts[key] += int(hits)
-        except ValueError as error:
+        except (ValueError, EOFError, gzip.BadGzipFile) as error:
             raise Refusal(f"{path} is not a whole Verilator coverage file") from error
     points: dict[tuple[str, int, int, str, str], Point] = {}
     for key, count in counts.items():

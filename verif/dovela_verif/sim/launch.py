@@ -1,5 +1,6 @@
 """Running one simulation in a folder of its own."""
 
+import gzip
 import os
 import pickle
 import subprocess
@@ -99,6 +100,9 @@ def _simulate(run: Run, program: Path, folder: Path) -> tuple[Outcome, str]:
         return Outcome(), f"time-out: the simulator still ran after {run.timeout_seconds:g} s"
     finally:
         (folder / RUN_FILE).unlink()
+    if (counts := folder / simulators.COUNTS).exists():  # megabytes a run, and 20 times less packed
+        (folder / results.CODE_COVERAGE).write_bytes(gzip.compress(counts.read_bytes(), 1, mtime=0))
+        counts.unlink()
     outcome = Outcome()
     if (folder / OUTCOME_FILE).exists():
         outcome = msgspec.json.decode((folder / OUTCOME_FILE).read_bytes(), type=Outcome)

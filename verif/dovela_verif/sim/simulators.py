@@ -13,11 +13,12 @@ import cocotb_tools.config
 
 from dovela_verif import toolchain
 from dovela_verif.bench import CodeCoverage, Target
-from dovela_verif.results import CODE_COVERAGE, WAVES
+from dovela_verif.results import WAVES
 from dovela_verif.sim import sources
 from dovela_verif.sim.sources import Sources
 
 PROGRAM = "sim"
+COUNTS = "coverage.dat"
 COCOTB_LIBRARIES = "cocotb_libs"
 """A link, in the build folder, to cocotb's shared libraries."""
 
@@ -93,7 +94,7 @@ class Verilator:
             str(program),
             "+verilator+rand+reset+2",
             f"+verilator+seed+{seed % (2**31 - 1) + 1}",
-            f"+verilator+coverage+file+{CODE_COVERAGE}",
+            f"+verilator+coverage+file+{COUNTS}",
             *(["--trace", "--trace-file", WAVES] if waves else []),
         ]
 

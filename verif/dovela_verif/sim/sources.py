@@ -72,7 +72,9 @@ def _closure(top: str, library: Sources) -> Sources:
     while found := {n for n in library if Path(n).stem.encode() in words} - reached:
         reached |= found
         for name in found:
-            words.update(re.findall(rb"\w+", _COMMENT.sub(b"", library[name])))
+            # A package instantiates nothing, though a field in it may have a module's name.
+            word = rb"\w+_pkg\b|\w+(?=\.svh)" if name.endswith("_pkg.sv") else rb"\w+"
+            words.update(re.findall(word, _COMMENT.sub(b"", library[name])))
     return {name: text for name, text in library.items() if name in reached}
 
 

@@ -34,7 +34,7 @@ def test_serial_parallel_and_lone_runs_agree_under_both_simulators(regress, simu
         assert essence(result) == essence(serial[run.replace("icarus", "verilator")])
         if result.simulator == "verilator":
             counts = [tmp_path / side / run / CODE_COVERAGE for side in ("serial", "parallel")]
-            assert counts[0].read_text() == counts[1].read_text()
+            assert counts[0].read_bytes() == counts[1].read_bytes()
     in_suite = serial["stream/random_traffic/skid-icarus-5"]
     assert essence(simulate(seed=5)) == essence(in_suite)
     assert simulate(seed=6).transactions != in_suite.transactions

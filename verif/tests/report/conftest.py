@@ -1,5 +1,6 @@
 """A small invented regression that passes the whole gate, for tests to spoil in one way each."""
 
+import gzip
 import json
 
 import pytest
@@ -54,7 +55,7 @@ class Invented:
 
     def waive(self, **fields):
         rows = ["version = 1", "[[waiver]]", *(f'{k} = "{v}"' for k, v in fields.items())]
-        (self.bench / "waivers.toml").write_text("\n".join(rows))
+        (self.bench / "waivers.toml").write_bytes(gzip.compress("\n".join(rows).encode()))
 
     def save(self, name="results", only=None, shard=(1, 1)):
         folder, chosen = self.root / name, only or list(self.runs)
