@@ -59,7 +59,7 @@ class Network(Builder):
         self, shape: Shape, dtype: DTypeLike, width: float, data: Array | None = None
     ) -> Tensor:
         """A tensor whose integers span about `width`, with a random zero point."""
-        info = np.iinfo(np.dtype(dtype))
+        info = np.iinfo(np.dtype(dtype).name)
         middle = (info.min + info.max + 1) // 2
         zero_points = (info.min, info.max, middle, *(middle + self.random.integers(-50, 50, 9)))
         zero_point = 0 if info.bits == 16 else self.pick(zero_points)
@@ -71,7 +71,7 @@ class Network(Builder):
         return self.inputs[-1]
 
     def constant(self, shape: Shape, dtype: DTypeLike, width: float) -> Tensor:
-        info = np.iinfo(np.dtype(dtype))
+        info = np.iinfo(np.dtype(dtype).name)
         data = self.random.integers(info.min, info.max + 1, shape)
         return self.quantised(shape, dtype, width, data)
 
@@ -157,7 +157,7 @@ class Network(Builder):
         """ADD, SUB or MUL."""
         width = span(a) * span(b) / 3 if kind == "MUL" else span(a) + span(b)
         y = self.quantised(np.broadcast_shapes(a.shape, b.shape), a.dtype, width)
-        general = {} if kind == "MUL" else {"potScaleInt16": False}
+        general: dict[str, Any] = {} if kind == "MUL" else {"potScaleInt16": False}
         return self.operator(kind, [a, b], y, **fused(activation), **general)
 
     def pool(
@@ -179,7 +179,7 @@ class Network(Builder):
         y = self.like(x, shape) if self.chance(0.3) else self.quantised(shape, x.dtype, span(x))
         return self.operator("MEAN", [x, self.integers(axes)], y, keepDims=keep)
 
-    def function(self, kind: str, x: Tensor, **options: float) -> Tensor:
+    def function(self, kind: str, x: Tensor, **options: Any) -> Tensor:
         """An operator that keeps its input's shape and type: a ReLU, TANH, SOFTMAX and so on."""
         low, high = x.limits
         middle = (low + high + 1) // 2
@@ -233,12 +233,19 @@ class Network(Builder):
         return self.operator("RESIZE_NEAREST_NEIGHBOR", inputs, y, **options)
 
     def lstm(
-        self, x: Tensor, units: int, *, time_major: bool = False, coupled: bool = False
+        self,
+        x: Tensor,
+        units: int,
+        *,
+        time_major: bool = False,
+        coupled: bool = False,
+        cell_point: int = 12,
+        output_point: int = 7,
     ) -> Tensor:
-        """With `coupled` there is no input gate."""
-        batch = x.shape[1 if time_major else 0]
-        state = self.tensor((batch, units), np.int8, 2**-7, self.between(-3, 3), variable=True)
-        cell = self.tensor((batch, units), np.int16, 2.0 ** -self.between(9, 14), variable=True)
+        """With `coupled` there is no input gate. A point counts fraction bits."""
+        shape = (x.shape[1 if time_major else 0], units)
+        state = self.tensor(shape, np.int8, 2**-output_point, self.between(-3, 3), variable=True)
+        cell = self.tensor(shape, np.int16, 2**-cell_point, variable=True)
         operands: list[Tensor | None] = [x, *[None] * 17, state, cell, *[None] * 4]
         for gate in range(coupled, 4):
             for first, source in ((1, x), (5, state)):

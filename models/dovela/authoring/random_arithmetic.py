@@ -141,4 +141,10 @@ def lstm(sketch: Sketch, x: Tensor) -> Tensor:
     depth = x.size // (steps * batch)
     x = sketch.reshape(x, (steps, batch, depth) if time_major else (batch, steps, depth))
     units = sketch.size(min(2 * sketch.elements // depth, 65))
-    return sketch.lstm(x, units, time_major=time_major, coupled=sketch.chance(0.2))
+    return sketch.lstm(
+        x,
+        units,
+        time_major=time_major,
+        coupled=sketch.chance(0.2),
+        cell_point=sketch.between(9, 15),
+    )

@@ -64,7 +64,7 @@ def slice_(sketch: Sketch, x: Tensor) -> Tensor:
 def split(sketch: Sketch, x: Tensor) -> Tensor:
     axis = sketch.between(0, len(x.shape) - 1)
     length, named = x.shape[axis], sketch.integers(axis - len(x.shape) * sketch.chance(0.3))
-    if length <= 3 < len(x.shape) and sketch.chance(0.5):
+    if length <= 3 and len(x.shape) > 1 and sketch.chance(0.5):
         shape = x.shape[:axis] + x.shape[axis + 1 :]
         pieces = [sketch.like(x, shape) for _ in range(length)]
         sketch.operator("UNPACK", [x], *pieces, num=length, axis=axis)
@@ -82,7 +82,7 @@ def split(sketch: Sketch, x: Tensor) -> Tensor:
 def concatenation(sketch: Sketch, x: Tensor) -> Tensor:
     axis = sketch.between(0, len(x.shape) - 1)
     alike = [t for t in sketch.tensors if t.shape == x.shape and t.quantisation == x.quantisation]
-    if len(x.shape) < 4 and x.size < sketch.elements and sketch.chance(0.3):
+    if len(x.shape) < 4 and x.size < sketch.elements and sketch.chance(0.5):
         y = sketch.like(x, (*x.shape[:axis], 2, *x.shape[axis:]))
         return sketch.operator("PACK", [x, sketch.pick(alike)], y, valuesCount=2, axis=axis)
     parts = [x, sketch.pick(alike)] if x.size < sketch.elements and sketch.chance(0.4) else [x]

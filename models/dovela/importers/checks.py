@@ -13,6 +13,7 @@ MAX_LAYERS = 10_000
 MAX_RANK = 6
 MAX_DIMENSION = 1 << 20
 MAX_ELEMENTS = 1 << 26
+MAX_BIAS_BITS = 46
 
 DATA_TYPES = ("int8", "uint8", "int16")
 
@@ -67,6 +68,8 @@ def _weight_faults(weights: Tensor, bias: g.Array, channels: int) -> list[str]:
         return [f"its weights are {weights.dtype}, not int8 or uint8"]
     if len(weights.scales) not in (1, channels) or bias.shape != (channels,):
         return [f"its biases or weight scales do not match its {channels} output channels"]
+    if np.abs(bias.astype(float)).max() >= 2**MAX_BIAS_BITS:
+        return [f"a bias is over the limit of {MAX_BIAS_BITS} bits"]
     return _tensor_faults(weights)
 
 

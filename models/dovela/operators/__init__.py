@@ -1,5 +1,6 @@
 """Operators into stages. Each file of this package registers the operators that it lowers."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from importlib import import_module
 from pkgutil import iter_modules
@@ -8,19 +9,26 @@ from dovela.config import Config
 from dovela.errors import Refusal
 from dovela.graph import Graph, Tensor
 from dovela.operators.lowering import Lowering, stages_of
+from dovela.operators.strips import fitted
 from dovela.stages import Buffer, Stage
+
+
+def lowerings() -> dict[type, Callable[..., Iterable[Stage]]]:
+    """Import every file of the package, and return what they registered."""
+    for module in iter_modules(__path__):
+        import_module(f"{__name__}.{module.name}")
+    return {kind: each for kind, each in stages_of.registry.items() if kind is not object}
 
 
 def lower(graph: Graph, config: Config) -> tuple[list[Stage], dict[Tensor, Buffer]]:
     """The stages that compute a graph, and the buffer of each of its inputs and layer outputs."""
-    for module in iter_modules(__path__):
-        import_module(f"{__name__}.{module.name}")
+    lowerings()
     lowering = Lowering(config)
     stages: list[Stage] = []
     refusals = []
     for op in graph.operators:
         try:
-            stages += [replace(stage, layer=op.name) for stage in stages_of(op, lowering)]
+            stages += [replace(stage, layer=op.name) for stage in fitted(op, lowering)]
         except Refusal as refusal:
             refusals.append(f"{op.source} {op.name!r}: {refusal}")
     if refusals:

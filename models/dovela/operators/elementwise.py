@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from fractions import Fraction
 from math import log2
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ _MAX_WEIGHT = (1 << 15) - 1
 
 @stages_of.register
 def _multiply(op: Multiply, lowering: Lowering) -> Iterable[Stage]:
-    """Three steps for each element."""
+    """Three activation steps for each element."""
     a, b = op.inputs
     second = load(b.dtype, DataSource.B, bias=-b.zero_point)
     product = load(a.dtype, bias=-a.zero_point, multiplier=second)
@@ -36,7 +37,7 @@ def _multiply(op: Multiply, lowering: Lowering) -> Iterable[Stage]:
 
 @stages_of.register
 def _add(op: Add | Subtract, lowering: Lowering) -> Iterable[Stage]:
-    """One step for each element where that is provably exact, and otherwise three or four."""
+    """One activation step for each element where that is exact, and otherwise three or four."""
     (first, second), scaling = _terms(op)
     signed = step(second, multiplier=-1) if isinstance(op, Subtract) else second
     result = step(first, bias=signed, **to_output(op, scaling))
@@ -96,7 +97,7 @@ def _in_one_step(
         )
         if np.array_equal(ActivationUnit(1).apply(sums, final), expected):
             first, second = (programs.Operand(t.dtype, t.zero_point) for t in op.inputs)
-            mac = {"op": NnuOp.MAC, "weight": WeightSource.MEMORY}
+            mac: dict[str, Any] = {"op": NnuOp.MAC, "weight": WeightSource.MEMORY}
             instructions = (
                 programs.load(first, source=DataSource.A, **mac),
                 programs.load(second, source=DataSource.B, **mac, route=programs.STORE, step=final),

@@ -3,7 +3,7 @@
 Words have `bits` bits, 16 or 32. Qn has n integer bits beside its sign.
 """
 
-from math import exp
+from math import exp, ldexp
 
 from dovela.nnu.isa import Rounding
 from dovela.operators.steps import INT16, Value, sign, step
@@ -13,7 +13,7 @@ _LAST_QUARTER_BIT = 6
 
 
 def _constant(real: float, bits: int, integer_bits: int = 0) -> int:
-    return round(real * 2 ** (bits - 1 - integer_bits))
+    return round(ldexp(real, bits - 1 - integer_bits))
 
 
 def _product(a: Value, b: Value | int, bits: int, plus: Value | int = 0) -> Value:

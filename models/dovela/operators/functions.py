@@ -45,7 +45,7 @@ def tabulated(op: Operator, source: Tensor, results: Array) -> Recipe:
 
 
 def _reals(op: Operator) -> Array:
-    return np.float32(op.input.scale) * (every_byte(op.input) - op.input.zero_point).astype("f4")
+    return np.float32(op.input.scale) * np.asarray(every_byte(op.input) - op.input.zero_point, "f4")
 
 
 def _sampled(op: Operator, reals: Array) -> Recipe:
@@ -56,7 +56,7 @@ def _sampled(op: Operator, reals: Array) -> Recipe:
 
 @stages_of.register
 def _leaky_relu(op: LeakyRelu, lowering: Lowering) -> Iterable[Stage]:
-    """A table; in 16 bits, a rescaling for each sign."""
+    """A byte table; in 16 bits, a rescaling for each sign."""
     rising = rescale.usual(op, op.input.scale / op.output.scale)
     leaking = rescale.usual(op, op.input.scale * op.alpha / op.output.scale)
     x = load(op.input.dtype, bias=-op.input.zero_point)
@@ -71,7 +71,7 @@ def _leaky_relu(op: LeakyRelu, lowering: Lowering) -> Iterable[Stage]:
 
 @stages_of.register
 def _sigmoid(op: Logistic | Tanh, lowering: Lowering) -> Iterable[Stage]:
-    """A table; in 16 bits, interpolation between 256 points."""
+    """A byte table; in 16 bits, interpolation between 256 points."""
     if op.input.dtype == op.output.dtype == np.int16 and op.runtime is Runtime.LITERT:
         return each_element(op, _wide_sigmoid(op), lowering)
     # Through float64, so that each function is correctly rounded as the C library's is.
@@ -116,7 +116,7 @@ def _logistic_knots() -> Words:
 
 @stages_of.register
 def _hard_swish(op: HardSwish, lowering: Lowering) -> Iterable[Stage]:
-    """A table. LiteRT has no 16-bit kernel."""
+    """A byte table. 8 bits only."""
     if op.runtime is Runtime.ONNX:
         x = _reals(op)
         return each_element(op, _sampled(op, x * np.clip(x + 3, 0, 6) / 6), lowering)

@@ -9,6 +9,7 @@ import numpy as np
 from dovela.errors import Refusal
 from dovela.graph import Lstm, Tensor
 from dovela.nnu import programs
+from dovela.nnu.activation import Words
 from dovela.nnu.isa import DataSource, Rounding
 from dovela.operators import fixed_point, rescale
 from dovela.operators.copying import joined
@@ -27,8 +28,8 @@ _GATE_BITS = 3
 @stages_of.register
 def _lstm(op: Lstm, lowering: Lowering) -> Iterator[Stage]:
     """Five stages a time step, after one product for all inputs. int8 only."""
-    types = (op.input.dtype, op.output.dtype, op.state.dtype, op.cell.dtype)
-    if types != (np.int8, np.int8, np.int8, np.int16) or not 9 <= _cell_point(op) <= 15:
+    types = [tensor.dtype.name for tensor in (op.input, op.output, op.state, op.cell)]
+    if types != ["int8", "int8", "int8", "int16"] or not 9 <= _cell_point(op) <= 15:
         raise Refusal("it needs int8 data, and an int16 cell with a scale from 2**-15 to 2**-9")
     config, units, time_axis = lowering.config, op.units, 0 if op.time_major else 1
     batch, order = op.input.shape[1 - time_axis], (time_axis, 1 - time_axis, 2, 3)
@@ -73,7 +74,7 @@ def _lstm(op: Lstm, lowering: Lowering) -> Iterator[Stage]:
 class _Matrix:
     """The weights of all gates for one source, with the rescaling of each product to Q3."""
 
-    def __init__(self, source: Tensor, weights: list[Tensor], bias: np.typing.NDArray[np.int64]):
+    def __init__(self, source: Tensor, weights: list[Tensor], bias: Words) -> None:
         self._zero_point = source.zero_point
         self._weights = np.concatenate([each.values for each in weights]).astype(np.int8)
         scales = (np.float32(each.scale) * np.float32(source.scale) for each in weights)
@@ -106,7 +107,7 @@ def _update(op: Lstm, count: int) -> Recipe:
     away = Rounding.HALF_AWAY
     kept = load(np.int16, DataSource.B, multiplier=forget, shift=15, rounding=away)
     added = step(admit, multiplier=candidate, shift=30 - _cell_point(op), rounding=away)
-    clip = int(min(np.float32(op.cell_clip) / np.float32(op.cell.scale), INT16[1]))
+    clip = int(min(op.cell_clip / op.cell.scale, INT16[1])) if op.cell_clip > 0 else 0
     result = step(kept, bias=added, bounds=(-clip, clip) if clip > 0 else INT16)
     return Recipe(program(result, np.int16), taps=count, tap_stride=2 * op.units)
 

@@ -77,13 +77,16 @@ def _blocks(views: tuple[View, ...], limit: int, by_image: bool) -> Iterator[_Bl
             break  # An image row, which is how the stages on either side see the tensor.
         axis = outer.pop()
         room = max(limit // max(1, *map(abs, axis.strides)), 1)
-        if axis.length <= room:
-            inner.insert(0, axis)
-            continue
-        part = max(n for n in range(1, room + 1) if axis.length % n == 0)
+        part = max(n for n in range(1, min(room, axis.length) + 1) if axis.length % n == 0)
         spanning = zip(axis.strides, views, strict=True)
         whole = all(s == 0 or axis.length * s in view.pitches for s, view in spanning)
-        if room == 1 or (whole and part * 8 > room) or min(axis.strides) < 0:
+        divides = whole and part * 8 > room
+        # A longer row is better than a ragged cut, whose pitch other stages would not share.
+        around = max(map(View.pitch_around, views, _spans(views, [axis, *inner])))
+        if axis.length <= room or (not divides and around <= 3 * limit):
+            inner.insert(0, axis)
+            continue
+        if divides or room == 1 or min(axis.strides) < 0:
             outer.append(axis.every(part, axis.length // part))
             inner.insert(0, axis._replace(length=part))
             break

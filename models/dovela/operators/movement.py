@@ -71,14 +71,15 @@ def _concatenate(op: Concatenate, lowering: Lowering) -> Iterator[Stage]:
 @stages_of.register
 def _pad(op: Pad, lowering: Lowering) -> Iterator[Stage]:
     """One pass for an image's border; otherwise a copy, and a fill for each padded side."""
-    if len(op.padding) == 4 and op.padding[::3] == ((0, 0), (0, 0)):
+    out = View.of(op.output, lowering)
+    is_border = len(op.padding) == 4 and op.padding[::3] == ((0, 0), (0, 0))
+    if is_border and out.layout.strides[1] <= lowering.config.row_buffer_bytes // 4:
         border = op.padding[1], op.padding[2]
         window = MaxPool(
             source=op.source, inputs=op.inputs, output=op.output, kernel=(1, 1), padding=border
         )
         yield from slid(window, NnuOp.MAX, op.value, {}, lowering)
         return
-    out = View.of(op.output, lowering)
     value = View.constant(f"{op.name}#value", np.array(op.value, out.dtype), lowering)
     for axis, (before, after) in enumerate(op.padding):
         length = out.shape[axis]

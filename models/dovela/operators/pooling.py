@@ -26,7 +26,7 @@ _MAX_TAPS = (1 << 16) - 1
 
 @stages_of.register
 def _mean(op: Mean, lowering: Lowering) -> Iterable[Stage]:
-    """A sum, in groups if it is long, then one rescaling."""
+    """A sum on the NNU, in groups if it is long, then one rescaling."""
     count = prod(op.input.shape[axis] for axis in op.axes)
     scaling = rescale.usual(op, ratio(op, op.input) / count)
     if op.runtime is Runtime.LITERT:
@@ -34,14 +34,14 @@ def _mean(op: Mean, lowering: Lowering) -> Iterable[Stage]:
         extra = min(count.bit_length() - 1, rescale.MAX_SHIFT - whole.shift)
         multiplier = (whole.multiplier << extra) // count
         scaling = Rescale(multiplier, whole.shift + extra, Rounding.DOUBLE)
-    last = to_output(op, scaling) | {"bias": -op.input.zero_point * count}
+    bias, last = -op.input.zero_point * count, to_output(op, scaling)
     views = View.of(op.output, lowering), View.of(op.input, lowering)
-    return reduced(lowering, NnuOp.ADD, *views, op.axes, **last)
+    return reduced(lowering, NnuOp.ADD, *views, op.axes, bias=bias, **last)
 
 
 @stages_of.register
 def _max_pool(op: MaxPool, lowering: Lowering) -> Iterable[Stage]:
-    """A clock for each tap."""
+    """On the NNU, a clock for each tap."""
     last: dict[str, Any] = {"bounds": op.bounds}
     if op.runtime is Runtime.ONNX:
         last = to_output(op, rescale.usual(op, ratio(op, op.input)))
@@ -51,7 +51,7 @@ def _max_pool(op: MaxPool, lowering: Lowering) -> Iterable[Stage]:
 
 @stages_of.register
 def _average_pool(op: AveragePool, lowering: Lowering) -> Iterable[Stage]:
-    """A clock for each tap. Where padding changes the divisor, a constant tensor supplies it."""
+    """On the NNU. Where padding changes the divisor, a constant tensor supplies it."""
     counts = _counts(op)
     fewest, most = int(counts.min()), int(counts.max())
     if op.runtime is Runtime.LITERT:  # It averages the integers, zero point and all.
@@ -73,14 +73,14 @@ def _average_pool(op: AveragePool, lowering: Lowering) -> Iterable[Stage]:
 
 def _counts(op: AveragePool) -> Words:
     """How many values each output position averages."""
-    inside = []
+    inside: list[Words] = []
     for axis in (0, 1):
         size, (before, after) = op.input.shape[1 + axis], op.padding[axis]
         starts = np.arange(op.output.shape[1 + axis])[:, None] * op.stride[axis] - before
         taps = starts + np.arange(op.kernel[axis]) * op.dilation[axis]
         low, high = (-before, size + after) if op.counts_padding else (0, size)
         inside.append(np.maximum(((taps >= low) & (taps < high)).sum(axis=1), 1))
-    return np.outer(*inside)
+    return np.outer(inside[0], inside[1])
 
 
 def slid(

@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from dovela.errors import Refusal
 from dovela.nnu.isa import NnuOp
 from dovela.operators.lowering import Lowering
 from dovela.operators.mapping import mapped
 from dovela.operators.recipe import Recipe
+from dovela.operators.rescale import SUM_LIMIT
 from dovela.operators.steps import load, program
 from dovela.operators.view import View
 from dovela.stages import Stage
@@ -25,6 +27,10 @@ def reduced(
     """
     shape, config = list(source.shape), lowering.config
     peak = -int(np.iinfo(source.dtype).min) or int(np.iinfo(source.dtype).max)
+    if op == NnuOp.ADD and source.dtype != np.int32:
+        count = prod(shape[axis] for axis in axes)
+        if count * peak > SUM_LIMIT:
+            raise Refusal(f"a sum of {count:,} values can overflow 32 bits")
     while True:
         remaining = [axis for axis in axes if shape[axis] > 1] or [len(shape)]
         start = stop = remaining.pop(0)

@@ -36,5 +36,5 @@ def each_element(op: Operator, recipe: Recipe, lowering: Lowering) -> Iterable[S
 
 @stages_of.register
 def _requantise(op: Requantise | Relu, lowering: Lowering) -> Iterable[Stage]:
-    """One step for each element."""
+    """One activation step for each element."""
     return each_element(op, requantised(op, op.input), lowering)

@@ -76,7 +76,7 @@ def thresholds(scale: float, steps: int, reach: int) -> Words:
     """The sums up to `reach` on either side of each of the first `steps` changes of the result."""
     half_steps = np.arange(min(steps, ceil(reach * scale) + 1)) + 0.5
     around = np.rint(half_steps / scale).astype(np.int64)[:, None] + np.arange(-1, 2)
-    return np.clip(around, 0, reach).ravel()
+    return np.ravel(np.clip(around, 0, reach))
 
 
 def float64_match(scale: float, steps: int, reach: int) -> Rescale | None:

@@ -25,7 +25,7 @@ _SUM_BITS = 12
 
 @stages_of.register
 def _softmax(op: Softmax, lowering: Lowering) -> Iterator[Stage]:
-    """Five stages, or four in 16 bits. The exponentials come from a table."""
+    """Five NNU stages, or four in 16 bits. The exponentials come from a table."""
     config, dtype = lowering.config, op.input.dtype
     length = op.input.shape[-1] if op.input.shape else 1
     x, out = (View.of(t, lowering).reshape(-1, length) for t in (op.input, op.output))
@@ -112,7 +112,8 @@ def _segments(curve: Callable[[Array], Array], first: float, last: float) -> Wor
     errors = round_away((samples[2::2] + knots[:-1]) / 2) - round_away(samples[1::2])
     knots[:-1] -= round_away(errors / 2)
     starts = np.clip(knots, *INT16).astype(np.int64)
-    return (starts[:-1] << 16) + np.diff(starts)
+    entries: Words = (starts[:-1] << 16) + np.diff(starts)
+    return entries
 
 
 def _interpolated(x: Value) -> Value:

@@ -48,6 +48,10 @@ class View:
     def offset(self) -> int:
         return int(self.layout.ctypes.data) - self.origin
 
+    def pitch_around(self, span: int) -> int:
+        """The shortest of its pitches that `span` bytes fit."""
+        return min((pitch for pitch in self.pitches if pitch >= span), default=self.buffer.size)
+
     def __getitem__(self, index: Any) -> "View":
         return replace(self, layout=self.layout[index])
 

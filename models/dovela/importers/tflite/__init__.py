@@ -12,6 +12,7 @@ HOW_TO_QUANTISE = (
     "Quantise it fully: give TFLiteConverter optimizations=[Optimize.DEFAULT], a "
     "representative_dataset and target_spec.supported_ops=[OpsSet.TFLITE_BUILTINS_INT8]"
 )
+_SHAPE_OPERANDS = {"RESHAPE": 1, "RESIZE_NEAREST_NEIGHBOR": 1, "TRANSPOSE_CONV": 0}
 
 
 def parse(content: bytes) -> Graph:
@@ -61,7 +62,7 @@ def _needed(file: File, behind: dict[int, int]) -> list[Node]:
     for node in reversed(file.nodes):
         if wanted.intersection(node.outputs):
             needed.append(node)
-            shape_operand = {"RESHAPE": 1, "TRANSPOSE_CONV": 0}.get(node.kind)
+            shape_operand = _SHAPE_OPERANDS.get(node.kind)
             wanted |= {index for i, index in enumerate(node.inputs) if i != shape_operand} - given
     return needed[::-1]
 

@@ -79,7 +79,7 @@ def convolution(node: Node) -> list[Operator]:
 
 
 def transposed_convolution(node: Node) -> list[Operator]:
-    window = _window(node, node.output.shape, node.input(1).shape[1:3])
+    window = _window(node, node.sized_image(0).shape, node.input(1).shape[1:3])
     weighted = _weighted(node, 3, node.output.shape[3])
     return [graph.TransposedConvolution(**common(node, 2), **window, **weighted)]
 

@@ -72,6 +72,10 @@ class File:
     def is_float(self, index: int) -> bool:
         return "FLOAT" in self._type(index)
 
+    def signature(self, index: int) -> tuple[int, ...]:
+        """A shape with -1 for each axis that is known only at run time; empty if none is."""
+        return _integers(self._subgraph.tensors[index].shapeSignature)
+
     def dtype(self, index: int) -> np.dtype[Any]:
         if self._type(index) not in _READABLE:
             raise Refusal(f"has a tensor of type {self._type(index).lower()}")
@@ -128,6 +132,12 @@ class Node:
     @property
     def output(self) -> Tensor:
         return self.file.tensor(self.outputs[0])
+
+    def sized_image(self, position: int) -> Tensor:
+        """The output, whose height and width the operand at `position` gives."""
+        if self.input(position).data is None and -1 in self.file.signature(self.outputs[0])[1:3]:
+            raise Refusal("has a size known only at run time; export with a fixed batch size")
+        return self.output
 
     def has(self, position: int) -> bool:
         return position < len(self.inputs) and self.inputs[position] >= 0

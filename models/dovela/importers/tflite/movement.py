@@ -113,7 +113,7 @@ def resize(node: Node) -> list[Operator]:
     centre = np.float32(0.5 if node.option("halfPixelCenters", False) else 0)
 
     def sources(axis: int) -> tuple[int, ...]:
-        old, new = node.input(0).shape[axis], node.output.shape[axis]
+        old, new = node.input(0).shape[axis], node.sized_image(1).shape[axis]
         if new > MAX_DIMENSION:
             raise Refusal(f"has an axis over the limit of {MAX_DIMENSION:,}")
         corner = int(aligned and new > 1)
