@@ -61,17 +61,16 @@ module weight_fetcher #(
   end
 
   always_ff @(posedge clk_i) begin
-    given_q <= read;
+    playing_q <= play_o || play_row_q != '0;
+    given_q   <= read;
     if (!rst_ni) begin
       play_slot_q <= '1;
       play_row_q <= '0;
-      playing_q <= 1'b0;
       path_full_q <= 1'b0;
       start_o <= 1'b0;
     end else begin
       start_o <= play_o;
       path_full_q <= play_o || (path_full_q && !switch_i);
-      playing_q <= play_o || play_row_q != '0;
       if (play_o) begin
         play_slot_q <= next_slot;
         play_row_q  <= BottomRow;
