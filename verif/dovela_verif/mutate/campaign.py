@@ -14,7 +14,7 @@ from dovela_verif.evidence import MutantResult, read_json
 from dovela_verif.mutate.equivalence import Prover
 from dovela_verif.mutate.faults import Fault, find_faults
 from dovela_verif.mutate.schema import Schema
-from dovela_verif.mutate.trials import Trials
+from dovela_verif.mutate.trials import VERILATOR, Trials
 from dovela_verif.regression.selection import Selection, select
 from dovela_verif.sim.sources import Sources
 
@@ -68,8 +68,10 @@ class Campaign:
     ) -> "Campaign":
         """Plant the whole sample, so that shards and resumed runs share their builds."""
         plan = select(selection)
-        runs = [run for run in plan.runs if not run.skip]
-        schema = Schema(design, sample, runs, scratch)
+        # A test that has both simulators runs under Verilator alone.
+        ordered = sorted(plan.runs, key=lambda run: run.simulator == VERILATOR)
+        runs = list({(r.bench, r.target.name, r.test): r for r in ordered if not r.skip}.values())
+        schema = Schema(design, sample, [r for r in runs if r.simulator == VERILATOR], scratch)
         targets = [(b, t) for b in plan.test_plans for t in discovery.load_bench(b).targets]
         trials = Trials(runs, schema, selection.rtl)
         return cls(schema, trials, Prover(targets, selection.rtl), budget)
@@ -103,14 +105,14 @@ class Campaign:
         result.detail = "no selected test has this file in its design"
         for number, trial in enumerate(trials, 1):
             run = self.trials.attempt(trial, fault)
-            if run.status == "failed":
+            if run and run.status == "failed":
                 result.status, result.detail = "killed", f"{run.id}: {run.signature}"
                 break
             if number == min(PROVE_AFTER, len(trials)) and (proof := self.prover.proof_for(fault)):
                 result.status, result.detail = "equivalent", proof
                 break
             result.detail = f"passes {number} of {len(trials)} tests"
-            if (spent := spent + run.seconds) > self.budget:
+            if (spent := spent + trial.seconds) > self.budget:
                 break
         result.seconds = round(time.monotonic() - start, 1)
         return result

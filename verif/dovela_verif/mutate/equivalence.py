@@ -29,6 +29,10 @@ from dovela_verif.synth.yosys import ToolFailure, read_command, run_tool, run_yo
 SECONDS = 40
 """For all the proofs of one mutant."""
 
+# Merging the registers that the fault cannot reach leaves little to prove, often no state at all.
+_ABC_SCRIPT = "miter -n off.aig on.aig; lcorr; scorr; dprove"
+_PROVED = re.compile("^(?:Networks are equivalent|UNSATISFIABLE)", re.MULTILINE)
+
 _WRAPPER = """\
 module wrapper (input clk_i, mutant_on, input [{inputs}:0] inputs, output [{outputs}:0] outputs);
   reg started = 0;
@@ -113,16 +117,16 @@ def is_equivalent(fault: Fault, hdl: Sources, parameters: dict[str, int], deadli
                 "design -load both; setundef -undriven -one; write_aiger -zinit on.aig",
                 seconds=deadline - time.monotonic(),
             )
-            check = [str(toolchain.tool("yosys-abc")), "-c", "miter -n off.aig on.aig; dprove"]
+            check = [str(toolchain.tool("yosys-abc")), "-c", _ABC_SCRIPT]
             run_tool(check, folder / "abc.log", deadline - time.monotonic())
         except (ToolFailure, subprocess.TimeoutExpired):
             return False
-        return "Networks are equivalent" in (folder / "abc.log").read_text()
+        return bool(_PROVED.search((folder / "abc.log").read_text()))
 
 
 def _instances(scope: Any) -> Iterator[tuple[str, Parameters]]:
     for member in scope:
-        if isinstance(member, ast.InstanceSymbol):
+        if isinstance(member, ast.InstanceSymbol) and not member.body.isUninstantiated:
             free = [p for p in member.body.parameters if not p.isLocalParam]
             values = tuple((p.name, int(p.value.value)) for p in free)
             yield member.definition.name, values

@@ -37,7 +37,7 @@ def run_sample(
     request: Request, seed: int | None, shard: tuple[int, int], build: Path, jobs: int
 ) -> bool:
     """Decide this shard's mutants. False if the whole sample is decided, and under the goal."""
-    selection = Selection(0, bench=request.bench, sim="verilator", rtl=request.rtl)
+    selection = Selection(0, bench=request.bench, rtl=request.rtl)
     arguments = read_arguments()
     design = sources.design(rtl=request.rtl)
     inputs = repr((fingerprint(selection), replace(request, rtl=Path())))

@@ -3,7 +3,9 @@
 import re
 import shutil
 import subprocess
-from collections.abc import Iterable, Sequence
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -49,6 +51,14 @@ class Schema:
     def plusargs(self, fault: Fault) -> tuple[str, ...]:
         """What turns a fault on."""
         return (f"+mutant={self._numbers[fault]}",)
+
+    @contextmanager
+    def with_only(self, fault: Fault) -> Iterator[Path]:
+        """A temporary copy of `rtl/` that has this one fault, always on."""
+        faulty = {fault.file: plant(self._design[fault.file], {fault: "1'b1"})}
+        with tempfile.TemporaryDirectory(dir=self._folder) as folder:
+            sources.write(self._design | faulty, Path(folder))
+            yield Path(folder) / "rtl"
 
     def _write(self) -> None:
         files = {_PACKAGE_FILE: _PACKAGE}

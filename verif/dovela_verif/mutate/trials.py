@@ -18,6 +18,8 @@ from dovela_verif.sim import sources
 from dovela_verif.sim.build import BuildError, build
 from dovela_verif.sim.launch import launch
 
+VERILATOR = "verilator"
+
 HANG_FACTOR = 10
 HANG_MARGIN = 20_000
 """A run has hung after this many cycles more than HANG_FACTOR times those it takes unmutated."""
@@ -50,8 +52,8 @@ class Trials:
 
     def __init__(self, runs: Iterable[Run], schema: Schema, rtl: Path) -> None:
         self.stopped = False
-        self._schema = schema
-        self._programs: dict[tuple[str, str], Path] = {}
+        self._schema, self._rtl = schema, rtl
+        self._programs: dict[tuple[str, str, str], Path] = {}
         self._locks: dict[object, threading.Lock] = defaultdict(threading.Lock)
         self._record = threading.Lock()
         self._trials = []
@@ -73,33 +75,53 @@ class Trials:
         for trial in sorted(trials, key=lambda trial: len(trial.files)):
             sizes.setdefault(trial.run.bench, len(sizes))
         with self._record:
-            trials.sort(key=lambda trial: (sizes[trial.run.bench], -trial.promise(fault.file)))
+            trials.sort(key=lambda trial: -trial.promise(fault.file))
+        trials.sort(key=lambda trial: (sizes[trial.run.bench], trial.run.simulator != VERILATOR))
         return trials
 
-    def attempt(self, trial: Trial, fault: Fault) -> RunResult:
-        """Run a test with the fault on. It must pass with none on, or its failure means nothing."""
+    def attempt(self, trial: Trial, fault: Fault) -> RunResult | None:
+        """Run a test with the fault on, or give None if Icarus cannot build it.
+
+        The test must pass with no fault on, or its failure would mean nothing.
+        """
+        run = trial.run
         with self._locks[trial]:
-            trial.clean = trial.clean or self._launch(trial.run)
+            trial.clean = trial.clean or self._launch(run, self._program(run))
         if trial.clean.status != "passed":
-            raise Refusal(f"{trial.run.id} fails with no mutant on: {trial.clean.message}")
-        cycles = HANG_FACTOR * trial.clean.cycles + HANG_MARGIN
-        plusargs = self._schema.plusargs(fault)
-        result = self._launch(replace(trial.run, plusargs=plusargs, timeout_cycles=cycles))
+            raise Refusal(f"{run.id} fails with no mutant on: {trial.clean.message}")
+        run = replace(run, timeout_cycles=HANG_FACTOR * trial.clean.cycles + HANG_MARGIN)
+        if run.simulator == VERILATOR:
+            run = replace(run, plusargs=self._schema.plusargs(fault))
+            result = self._launch(run, self._program(run))
+        else:
+            # Icarus is too strict about enums to take a whole sample, and builds in a moment.
+            try:
+                with self._schema.with_only(fault) as rtl:
+                    result = self._launch(run, _build(run, rtl))
+            except BuildError:
+                return None
         with self._record:
             trial.tries[fault.file] += 1
             trial.kills[fault.file] += result.status == "failed"
         return result
 
-    def _launch(self, run: Run) -> RunResult:
-        key = (run.bench, run.target.name)
+    def _program(self, run: Run) -> Path:
+        key = (run.bench, run.target.name, run.simulator)
         with self._locks[key]:
-            if self.stopped:
-                raise CancelledError
             if key not in self._programs:
-                folders, rtl = discovery.hdl_folders(run.bench), self._schema.rtl
+                rtl = self._schema.rtl if run.simulator == VERILATOR else self._rtl
                 try:
-                    self._programs[key] = build(run.target, run.simulator, folders, rtl=rtl)
+                    self._programs[key] = _build(run, rtl)
                 except BuildError as error:
-                    raise Refusal(f"{'/'.join(key)}, with its mutants: {error}") from error
+                    raise Refusal(f"{'/'.join(key)}: {error}") from error
+        return self._programs[key]
+
+    def _launch(self, run: Run, program: Path) -> RunResult:
+        if self.stopped:
+            raise CancelledError
         with tempfile.TemporaryDirectory(prefix="dovela-mutant-") as folder:
-            return launch(run, self._programs[key], Path(folder))
+            return launch(run, program, Path(folder))
+
+
+def _build(run: Run, rtl: Path) -> Path:
+    return build(run.target, run.simulator, discovery.hdl_folders(run.bench), rtl=rtl)
