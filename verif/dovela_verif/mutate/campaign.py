@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from dovela.errors import Refusal
-from dovela_verif import discovery, results
+from dovela_verif import results
 from dovela_verif.evidence import MutantResult, read_json
 from dovela_verif.mutate.equivalence import Prover
 from dovela_verif.mutate.faults import Fault, find_faults
@@ -72,7 +72,7 @@ class Campaign:
         ordered = sorted(plan.runs, key=lambda run: run.simulator == VERILATOR)
         runs = list({(r.bench, r.target.name, r.test): r for r in ordered if not r.skip}.values())
         schema = Schema(design, sample, [r for r in runs if r.simulator == VERILATOR], scratch)
-        targets = [(b, t) for b in plan.test_plans for t in discovery.load_bench(b).targets]
+        targets = {(run.bench, run.target.name): (run.bench, run.target) for run in runs}.values()
         trials = Trials(runs, schema, selection.rtl)
         return cls(schema, trials, Prover(targets, selection.rtl), budget)
 

@@ -2,7 +2,7 @@
 
 Both versions start in the same arbitrary state, with reset low for the first clock. A RAM is cut
 out: both must give it the same inputs, and it may answer anything. The proof is unbounded, and is
-made for every set of parameters that a bench or a configuration gives the module.
+made for every set of parameters that the regression gives the module.
 """
 
 import json
@@ -26,7 +26,7 @@ from dovela_verif.sim import sources
 from dovela_verif.sim.sources import Sources
 from dovela_verif.synth.yosys import ToolFailure, read_command, run_tool, run_yosys
 
-SECONDS = 40
+SECONDS = 120
 """For all the proofs of one mutant."""
 
 # Merging the registers that the fault cannot reach leaves little to prove, often no state at all.
