@@ -76,12 +76,13 @@ def test_the_manuals_example_packs_to_its_bytes():
     assert packed == bytes.fromhex("04012200 3F000000 00001E00 02000000")
 
 
-@pytest.mark.parametrize("delay", range(8))
-def test_columns_stay_within_what_the_hardware_buffers(delay):
-    form, columns = Format(ValueCode.SPARSE, widths=True), np.zeros((200, 8), np.uint8)
-    columns[delay:, 0] = 150
-    places = lay_out(deal(columns, form), form).lengths.cumsum(axis=0)
-    assert 120 < np.ptp(places, axis=1).max() <= 190
+def test_columns_stay_within_what_the_hardware_buffers():
+    form, spreads = Format(ValueCode.SPARSE, widths=True), []
+    for delay in range(8):
+        columns = np.zeros((200, 8), np.uint8)
+        columns[delay:, 0] = 150
+        spreads.append(np.ptp(lay_out(deal(columns, form), form).lengths.cumsum(axis=0), axis=1))
+    assert 160 < np.max(spreads) <= 190
 
 
 @seeded

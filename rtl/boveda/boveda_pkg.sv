@@ -42,12 +42,15 @@ package boveda_pkg;
     return book;
   endfunction
 
-  // The length of the code that starts with these bits.
-  function automatic logic [3:0] length_of(input book_t book, input logic [2:0] ahead);
+  // Where the code that begins with `ahead` ends, if it starts at `place`. Three ones begin the
+  // longest. Each class has its own adder, since `ahead` comes late in the decoder's loop.
+  function automatic logic [4:0] reach_of(input book_t book, input logic [2:0] ahead,
+                                          input logic [4:0] place);
     logic unused_starts;
     unused_starts = ^{book.start1, book.start2, book.start3};
-    return !book.prefixed || !ahead[0] ? book.length0
-         : !ahead[1] ? book.length1 : !ahead[2] ? book.length2 : book.length3;
+    return !book.prefixed || !ahead[0] ? place + 5'(book.length0)
+         : !ahead[1] ? place + 5'(book.length1)
+         : !ahead[2] ? place + 5'(book.length2) : place + 5'(book.length3);
   endfunction
 
   function automatic code_bits_t code_of(input book_t book, input logic [7:0] value);
@@ -60,14 +63,17 @@ package boveda_pkg;
          : {7'(value - book.start3), 3'b111};
   endfunction
 
+  function automatic code_bits_t cut_to(input code_bits_t bits, input logic [3:0] length);
+    return bits & ~(10'h3ff << length);
+  endfunction
+
   function automatic logic [7:0] value_of(input book_t book, input code_bits_t ahead);
-    code_bits_t code;
     logic [7:0] start, distance;
-    code = ahead & ~(10'h3ff << length_of(book, ahead[2:0]));
-    {start, distance} = !book.prefixed ? {8'd0, code[7:0]}
-                      : !code[0] ? {8'd0, code[8:1]}
-                      : !code[1] ? {book.start1, code[9:2]}
-                      : {code[2] ? book.start3 : book.start2, 1'b0, code[9:3]};
+    {start, distance} = !book.prefixed ? {8'd0, 8'(cut_to(ahead, book.length0))} :
+        !ahead[0] ? {8'd0, 8'(cut_to(ahead, book.length0) >> 1)} :
+        !ahead[1] ? {book.start1, 8'(cut_to(ahead, book.length1) >> 2)} :
+        !ahead[2] ? {book.start2, 8'(cut_to(ahead, book.length2) >> 3)} :
+        {book.start3, 8'(cut_to(ahead, book.length3) >> 3)};
     return start + distance;
   endfunction
 
@@ -78,10 +84,6 @@ package boveda_pkg;
 
   function automatic logic [7:0] unfold(input logic [7:0] value);
     return {1'b0, value[7:1]} ^ {8{value[0]}};
-  endfunction
-
-  function automatic logic leaves_word(input logic [3:0] offset, input logic [4:0] length);
-    return 5'(offset) + length >= 5'(WordBits);
   endfunction
 
   function automatic row_t rows_of(input byte_t bytes);

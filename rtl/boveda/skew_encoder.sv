@@ -31,7 +31,7 @@ module skew_encoder
   book_t book, book_q;
   field_t next_field;
   position_t position[Columns];
-  logic [4:0] length[Columns];
+  logic [4:0] reach[Columns];
   logic [Columns-1:0] lagging, carrier, written_q;
   logic [WordBits-1:0] stored[Columns];
   byte_t head, end_q;
@@ -91,16 +91,16 @@ module skew_encoder
 
     assign row = row_t'(position[c] >> 4);
     assign carries = widths_q && carrier[c];
+    assign fills = reach[c] >= 5'(WordBits);
 
     // Left unknown between steps, which costs no gates and spares the simulator the work.
     always_comb begin
-      {bits, length[c], fills} = 'x;
+      {bits, reach[c]} = 'x;
       if (put || flush) begin
         bits = state_q != Code ? '0
              : carries ? WordBits'({code_q, next_field[c%4]}) : WordBits'(code_q);
-        length[c] = state_q != Code ? 5'(WordBits)
-                  : 5'(carries) + 5'(lagging[c] ? book_q.length3 : length_of(book_q, code_q[2:0]));
-        fills = leaves_word(position[c][3:0], length[c]);
+        reach[c] = state_q != Code ? 5'(4'(position[c])) | 5'(WordBits) :
+            reach_of(book_q, code_q[2:0] | {3{lagging[c]}}, 5'(4'(position[c])) + 5'(carries));
       end
     end
 
@@ -146,7 +146,7 @@ module skew_encoder
       .start_i   (close),
       .origin_i  (rows_of(head)),
       .step_i    (put || flush),
-      .length_i  (length),
+      .reach_i   (reach),
       .position_o(position),
       .lagging_o (lagging),
       .carrier_o (carrier),

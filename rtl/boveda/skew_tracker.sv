@@ -8,17 +8,17 @@ module skew_tracker
 #(
     parameter int Columns = 16
 ) (
-    input  logic                    clk_i,
-    input  logic                    rst_ni,
-    input  logic                    start_i,
-    input  row_t                    origin_i,
-    input  logic                    step_i,
-    input  logic      [        4:0] length_i  [Columns],
-    output position_t               position_o[Columns],
-    output logic      [Columns-1:0] lagging_o,
-    output logic      [Columns-1:0] carrier_o,            // of the next group's field, a bit each
-    output byte_t                   head_o,               // bytes that the leading column has begun
-    output row_t                    tail_o                // words that the last column has finished
+    input logic clk_i,
+    input logic rst_ni,
+    input logic start_i,
+    input row_t origin_i,
+    input logic step_i,
+    input logic [4:0] reach_i[Columns],  // the next place, from the start of the word
+    output position_t position_o[Columns],
+    output logic [Columns-1:0] lagging_o,
+    output logic [Columns-1:0] carrier_o,  // of the next group's field, a bit each
+    output byte_t head_o,  // bytes that the leading column has begun
+    output row_t tail_o  // words that the last column has finished
 );
   localparam int FieldBits = dovela_pkg::WidthFieldBits;
 
@@ -42,14 +42,18 @@ module skew_tracker
       carrier_o <= Columns'({FieldBits{1'b1}});
     end else if (step_i) begin : step
       logic signed [8:0] lead;
+      row_t row;
       logic [Columns-1:0] one_on, two_on, behind, at_tail;
       for (int c = 0; c < Columns; c++) begin
         lead = position_o[c] - {head_o, 3'd0};
         one_on[c] = lead > 9'sd0;
         two_on[c] = lead > 9'sd8;
         behind[c] = lead < -(9'(dovela_pkg::SkewBits));
-        at_tail[c] = row_t'(position_o[c] >> 4) == tail_o;
-        positions_q[9*c+:9] <= position_o[c] + 9'(length_i[c]);
+        row = row_t'(position_o[c] >> 4);
+        at_tail[c] = row == tail_o;
+        positions_q[9*c+:9] <= {
+          reach_i[c] >= 5'(WordBits) ? row_t'(row + 1'b1) : row, 4'(reach_i[c])
+        };
       end
       head_o  <= |two_on ? head_o + 6'd2 : |one_on ? head_o + 6'd1 : head_o;
       tail_o  <= |at_tail ? tail_o : tail_o + 1'b1;

@@ -1,6 +1,7 @@
 """The environment of the patent's width detector, encoder and decoder, and its base sequence."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from typing import ClassVar
 
 import numpy as np
 from cocotb.triggers import gather
@@ -127,7 +128,7 @@ class CodecSequence(Sequence):
     """The base of the sequences for the patent's codec."""
 
     env: CodecEnv
-    targets = ("codec_*",)
+    targets: ClassVar[Collection[str]] = ("codec_*",)
 
     def groups(self, widths: Iterable[int], signed: bool = False) -> Words:
         return groups_of_width(self.rng, widths, self.env.columns, signed)

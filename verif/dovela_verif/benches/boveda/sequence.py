@@ -1,5 +1,8 @@
 """The base of the sequences that send blocks to the packer and the unpacker."""
 
+from collections.abc import Collection
+from typing import ClassVar
+
 import numpy as np
 
 from dovela.boveda import Format, ValueCode
@@ -13,7 +16,7 @@ class BlockSequence(Sequence):
     """Runs on packers and unpackers alike."""
 
     env: BlockEnv
-    targets = ("packer_*", "unpacker_*")
+    targets: ClassVar[Collection[str]] = ("packer_*", "unpacker_*")
 
     @property
     def longest_period(self) -> int:

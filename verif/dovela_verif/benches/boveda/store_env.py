@@ -1,6 +1,7 @@
 """The environment of the packed store, and its base sequence."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from typing import ClassVar
 
 import numpy as np
 
@@ -158,7 +159,7 @@ class StoreSequence(Sequence):
     """The base of the store's sequences. Pointers are numbered: activations first, then filters."""
 
     env: StoreEnv
-    targets = ("store_*",)
+    targets: ClassVar[Collection[str]] = ("store_*",)
     constant = 0
     signed = False
 

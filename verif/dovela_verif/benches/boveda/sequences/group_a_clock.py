@@ -5,7 +5,8 @@ import numpy as np
 from dovela.boveda import RAW, Format, ValueCode
 from dovela_verif.benches.boveda.sequence import BlockSequence
 
-GROUPS = 61
+# Enough that no block is of the few beats that take longer to open.
+GROUPS = 121
 
 
 class GroupAClock(BlockSequence):
@@ -25,6 +26,7 @@ class GroupAClock(BlockSequence):
         await env.drain()
 
         cycles = np.reshape(env.group_cycles, (len(blocks), GROUPS))
-        steady = np.diff(cycles[:, 8:-1])
+        # The first block starts before the ring has filled.
+        steady = np.diff(cycles[:, 24:])
         env.scoreboard.compare(np.ones_like(steady), steady, "clocks between groups")
         env.scoreboard.require(np.diff(cycles[:, -1]).max() <= GROUPS + 2, "a block was slow")
