@@ -55,7 +55,7 @@ class Invented:
 
     def waive(self, **fields):
         rows = ["version = 1", "[[waiver]]", *(f'{k} = "{v}"' for k, v in fields.items())]
-        (self.bench / "waivers.toml").write_bytes(gzip.compress("\n".join(rows).encode()))
+        (self.bench / "waivers.toml").write_text("\n".join(rows))
 
     def save(self, name="results", only=None, shard=(1, 1)):
         folder, chosen = self.root / name, only or list(self.runs)
@@ -85,7 +85,7 @@ class Invented:
                     f"\x01{k}\x02{v}" for k, v in (fields | {"S": line, "h": run}).items()
                 )
                 rows.append(f"C '{key}' {hits}")
-            (place / results.CODE_COVERAGE).write_text("\n".join(rows))
+            (place / results.CODE_COVERAGE).write_bytes(gzip.compress("\n".join(rows).encode()))
         return folder
 
     def command(self, name, *words):
