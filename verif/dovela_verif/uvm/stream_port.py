@@ -47,7 +47,7 @@ class StreamPort:
         self.config = config
         wanted = ["valid", *["ready"] * config.has_ready, *config.fields]
         names = {name: _port_name(dut, config, name) for name in wanted}
-        bus: Any = Bus(dut, None, names, case_insensitive=False)
+        bus = Bus(dut, None, names, case_insensitive=False)
         self.valid = bus.valid
         self.ready = bus.ready if config.has_ready else None
         self.payload = {name: Signal(getattr(bus, name)) for name in config.fields}
