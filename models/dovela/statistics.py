@@ -17,6 +17,7 @@ from dovela.layer_figures import LayerFigures, layer_figures, macs
 from dovela.measurement import Measurement
 
 _NAME_WIDTH = 32
+_HEADINGS = ("layer", "operator", "MACs", "cycles", "array", "NNU", "DMA", "use", "longest stall")
 
 
 def statistics(
@@ -80,7 +81,7 @@ def softmax_cycles(image: Image, measurement: Measurement) -> int:
 
 def summary(layers: Sequence[LayerFigures]) -> str:
     """A table with a line a layer."""
-    table = [("layer", "operator", "MACs", "cycles", "array", "NNU", "DMA", "use", "longest stall")]
+    table: list[tuple[str, ...]] = [_HEADINGS]
     for layer in layers:
         name = layer.name.encode("unicode_escape").decode()
         counts = (layer.macs, layer.cycles, layer.array_cycles, layer.nnu_cycles, layer.dma_cycles)

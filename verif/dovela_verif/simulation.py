@@ -1,4 +1,4 @@
-"""A compiled model on the RTL, with every byte that the chip stores checked as it is in the bench."""
+"""A compiled model on the RTL, with every byte that the chip stores checked by the chip bench."""
 
 import pickle
 import shutil

@@ -19,7 +19,8 @@ from dovela_verif.uvm import CheckFailure, Env
 from dovela_verif.uvm.context import PERIOD_NS
 
 _NAP_CYCLES = 50_000
-_SPARE_CYCLES = 20_000
+_SCRIPT_CYCLES = 4_000
+_PATIENCE = 8
 _STOP_CYCLES = 1_000
 
 
@@ -64,8 +65,8 @@ class ChipEnv(Env):
     async def finish(self, request: Request, patience: int | None = None) -> Outcome:
         """Sleep until the interrupt, or abort after `patience` cycles, and publish the run."""
         if patience is None:
-            predicted = request.image.predicted_cycles if request.image else 0
-            patience = int((4 * predicted + _SPARE_CYCLES) * request.bus.slowdown)
+            expected = request.image.predicted_cycles if request.image else _SCRIPT_CYCLES
+            patience = int(_PATIENCE * expected * request.bus.slowdown)
         hung = not await self._interrupt(patience)
         if hung:
             await self.abort()

@@ -72,6 +72,7 @@ def _is_legal(body: Body, config: Config) -> bool:
     except FieldOverflow:
         return False
     size = config.array_size
+    counts: tuple[int, ...]
     match body:
         case ArrayJob():
             counts = (body.tiles, body.last_rows, body.last_cols)

@@ -1,9 +1,10 @@
 """The host's agent: loads and stores on the AXI4-Lite port, through cocotb-bus."""
 
+import warnings
 from typing import Any
 
 import cocotb
-from cocotb.triggers import ClockCycles
+from cocotb.triggers import ClockCycles, gather
 from cocotb_bus.drivers.amba import AXI4LiteMaster, AXIProtocolError
 from pyuvm import (
     uvm_agent,
@@ -27,6 +28,8 @@ class HostItem(uvm_sequence_item):
         self.address, self.is_write, self.data = address, data is not None, data or 0
         self.strobe = strobe
         self.refused = False
+        self.followers: list[HostItem] = []
+        """Accesses that go out without waiting for this one's answer."""
 
 
 class HostDriver(uvm_driver):
@@ -34,21 +37,25 @@ class HostDriver(uvm_driver):
 
     def build_phase(self) -> None:
         self.ap = uvm_analysis_port("ap", self)
+        warnings.filterwarnings("ignore", category=DeprecationWarning, module="cocotb_bus")
         context = context_of(self)
         self._rng = context.rng("host")
-        self._master = AXI4LiteMaster(context.dut, "host", context.dut.clk_i)
+        self._master: Any = AXI4LiteMaster(context.dut, "host", context.dut.clk_i)
         for name in ("AWADDR", "WDATA", "WSTRB", "ARADDR"):
             getattr(self._master.bus, name).value = 0
 
     async def run_phase(self) -> None:
         while True:
             item = await self.seq_item_port.get_next_item()
-            try:
-                await self._drive(item)
-            except AXIProtocolError:
-                item.refused = True
-            self.ap.write(item)
+            await gather(*map(self._access, (item, *item.followers)))
             self.seq_item_port.item_done()
+
+    async def _access(self, item: HostItem) -> None:
+        try:
+            await self._drive(item)
+        except AXIProtocolError:
+            item.refused = True
+        self.ap.write(item)
 
     async def _drive(self, item: HostItem) -> None:
         ready = self._master.bus.BREADY if item.is_write else self._master.bus.RREADY
@@ -59,8 +66,7 @@ class HostDriver(uvm_driver):
             delays = self._rng.integers(0, 3, 2).tolist()
             await self._master.write(item.address, item.data, item.strobe, *delays)
         else:
-            word: Any = await self._master.read(item.address)
-            item.data = int(word)
+            item.data = int(await self._master.read(item.address))
 
     async def _release(self, ready: Any) -> None:
         await ClockCycles(self._master.clock, int(self._rng.integers(2, 10)))

@@ -8,6 +8,7 @@ from dovela import importers
 from dovela.compiler import compile_graph
 from dovela.graph import Array, Graph
 from dovela.importers import tflite
+from dovela.measurement import Measurement
 from dovela_verif.benches.chip import networks
 from dovela_verif.benches.chip.memory import Bus
 from dovela_verif.benches.chip.sequence import ChipSequence
@@ -43,8 +44,9 @@ class ModelSequence(ChipSequence):
     async def run_network(self, network: networks.Network, count: int = networks.SAMPLES) -> None:
         """Its first samples, against its expected outputs and the cycles that it may take."""
         image = compile_graph(importers.load(network.model), self.env.config)
-        measurements, require = [], self.env.scoreboard.require
-        for inputs, expected in zip(network.inputs(image.graph)[:count], network.expected()):  # noqa: B905
+        measurements: list[Measurement] = []
+        require, samples = self.env.scoreboard.require, network.inputs(image.graph)[:count]
+        for inputs, expected in zip(samples, network.expected()[:count], strict=True):
             outcome = await self.infer(image, inputs)
             (output,) = image.results(outcome.memory)
             if importers.is_onnx(network.model):
@@ -69,7 +71,7 @@ class ModelSequence(ChipSequence):
             require(
                 abs(image.predicted_cycles - each.cycles)
                 <= networks.PREDICTION_SLACK * each.cycles,
-                f"the compiler predicted {image.predicted_cycles} cycles for a run of {each.cycles}",
+                f"{image.predicted_cycles} cycles were predicted for a run of {each.cycles}",
             )
 
     def _check_logits(self, expected: Array, actual: Array, scale: float) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from dovela import samples
-from dovela.graph import Graph
+from dovela.graph import Array, Graph
 from dovela.image import Image
 from dovela.measurement import Measurement
 from dovela.statistics import softmax_cycles
@@ -50,9 +50,8 @@ class Network:
     def inputs(self, graph: Graph) -> list[samples.Run]:
         return samples.read(self.folder / "inputs.npy", graph.inputs)[:SAMPLES]
 
-    def expected(self) -> np.ndarray[tuple[int, ...], np.dtype[np.generic]]:
-        outputs: np.ndarray[tuple[int, ...], np.dtype[np.generic]]
-        outputs = np.load(self.folder / "expected.npy")[:SAMPLES]
+    def expected(self) -> Array:
+        outputs: Array = np.load(self.folder / "expected.npy")[:SAMPLES]
         return outputs
 
 

@@ -22,6 +22,8 @@ class ChipScoreboard(Scoreboard):
 
     def write(self, outcome: Outcome) -> None:
         request, recording = outcome.request, outcome.recording
+        waits = [cycle - recording.start for cycle in recording.interrupts]
+        self.compare(waits, [outcome.measurement.cycles], "the cycle counter")
         if request.faults:
             self.require(request.may_hang or not outcome.hung, "the chip hung on a fault")
             expected = " or ".join(status.name for status in request.faults)
@@ -39,8 +41,6 @@ class ChipScoreboard(Scoreboard):
             if outcome.status != Status.OK:
                 raise CheckFailure(_stop(outcome))
             self._check_counters(outcome)
-        waits = [cycle - recording.start for cycle in recording.interrupts]
-        self.compare(waits, [outcome.measurement.cycles], "the cycle counter")
 
     def _check_stores(self, outcome: Outcome) -> None:
         request = outcome.request

@@ -1,7 +1,8 @@
 """The base of this bench's sequences."""
 
+from collections.abc import Collection
 from collections.abc import Sequence as Several
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -21,7 +22,7 @@ class ChipSequence(Sequence):
     """Every run that a sequence makes is checked against the golden chip and counted."""
 
     env: ChipEnv
-    targets = ("small",)
+    targets: ClassVar[Collection[str]] = ("small",)
     timeout_cycles = 1 << 40  # each run has a limit of its own
 
     def between(self, low: int, high: int) -> int:

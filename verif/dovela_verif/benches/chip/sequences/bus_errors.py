@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import product
+from typing import Any
 
 from dovela.commands import Status
 from dovela_verif.benches.chip.memory import Response
@@ -22,5 +23,6 @@ class BusErrors(ChipSequence):
         }
         for (way, count), response in product(counts.items(), Response):
             for bad in (1, self.between(1, count), count):
-                bus = replace(self.random_bus(), response=response, **{way: bad})
+                fault: dict[str, Any] = {way: bad, "response": response}
+                bus = replace(self.random_bus(), **fault)
                 await self.fail(script, Status.BUS_ERROR, bus=bus)

@@ -12,7 +12,7 @@ class GivenImage(ChipSequence):
 
     async def body(self) -> None:
         image, progress = self.arguments["image"], Path(self.arguments["progress"])
-        results = []
+        results: list[object] = []
 
         def report(cycles: int) -> None:
             part = min(cycles / max(image.predicted_cycles, 1), 1)

@@ -1,6 +1,7 @@
 """Programs that open wrongly, hold an unknown opcode or never end."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ class IllegalCommands(ChipSequence):
         starts = np.cumsum([command_bytes(opcode, config) for opcode in opcodes])
         end = int(starts[-1]) // config.beat_bytes
 
-        def opening(**fields: int) -> tuple[int, bytes]:
+        def opening(**fields: Any) -> tuple[int, bytes]:
             begin = replace(Begin(signature=config.signature, beats=end + 1), **fields)
             return 0, begin.to_int().to_bytes(config.beat_bytes, "little")
 

@@ -1,0 +1,23 @@
+"""Loads and stores that reach the port while an access to the NNU's window is still under way."""
+
+from dovela.nnu.isa import HOST_DATA
+from dovela.registers import Register
+from dovela_verif.benches.chip.host import HostItem
+from dovela_verif.benches.chip.sequence import ChipSequence
+
+WORDS = (Register.NNU + HOST_DATA, Register.NNU + HOST_DATA + 4, Register.WINDOW_BASE)
+
+
+class OverlappingAccess(ChipSequence):
+    async def body(self) -> None:
+        held = {address: self.between(0, 0xFFFF_FFFF) for address in WORDS}
+        for address, value in held.items():
+            await self.env.host.write(address, value)
+        for _ in range(60):
+            written, *others = self.rng.permutation(WORDS).tolist()
+            held[written] = self.between(0, 0xFFFF_FFFF)
+            store, loads = HostItem(written, held[written]), [HostItem(at) for at in others]
+            store.followers = loads
+            await self.env.host.attempt(store)
+            for load in loads:
+                self.env.scoreboard.compare(held[load.address], load.data, hex(load.address))
