@@ -44,22 +44,37 @@ module row_buffer
     bytes_below = ~({PortBytes{1'b1}} << bound);
   endfunction
 
+  // Coarse steps come first, so that a reader that uses few bytes keeps little of the fine ones.
+  function automatic logic [PortBits-1:0] rotated(input logic [PortBits-1:0] data,
+                                                  input logic [ByteBits-1:0] bytes);
+    logic [PortBits-1:0] coarse;
+    coarse  = PortBits'({data, data} >> {bytes[ByteBits-1:2], 5'b0});
+    rotated = PortBits'({coarse, coarse} >> {bytes[1:0], 3'b0});
+  endfunction
+
+  // Each byte from the word in which an access from byte `start` of a pair meets that position.
+  function automatic logic [PortBits-1:0] merged(input logic [PortBits-1:0] even,
+                                                 input logic [PortBits-1:0] odd,
+                                                 input logic [ByteBits:0] start);
+    logic [PortBits-1:0] in_even;
+    in_even = {PortBits{1'b1}} << {start[ByteBits-1:0], 3'b0} ^ {PortBits{start[ByteBits]}};
+    merged  = even & in_even | odd & ~in_even;
+  endfunction
+
   wire [PairBits-1:0] read_pair[2*Readers];
-  wire [PortBits-1:0] word[2*Regions];
+  wire [PortBits-1:0] even_word[Regions], odd_word[Regions];
   logic [PortBits-1:0] write_data_q;
-  logic [2*PortBytes-1:0] write_enable_q;
+  logic [2*PortBytes-1:0] write_range, write_enable_q;
   logic [PairBits:0] write_word_q;
+
+  assign write_range = {PortBytes'(0), bytes_below(write_high_i) & ~bytes_below(write_low_i)};
 
   always_ff @(posedge clk_i) begin
     write_enable_q <= '0;
     if (write_valid_i) begin
       write_word_q <= write_addr_i[ByteBits+:PairBits+1];
-      write_data_q <= PortBits'({2{write_data_i}} << {write_addr_i[ByteBits-1:0], 3'b000} >> PortBits);
-      write_enable_q <= (2 * PortBytes)'({2{{PortBytes{1'b0}}, bytes_below(
-          write_high_i
-      ) & ~bytes_below(
-          write_low_i
-      )}} << write_addr_i[ByteBits:0] >> 2 * PortBytes);
+      write_data_q <= PortBits'({2{write_data_i}} << {write_addr_i[ByteBits-1:0], 3'b0} >> PortBits);
+      write_enable_q <= (2 * PortBytes)'({2{write_range}} << write_addr_i[ByteBits:0] >> 2 * PortBytes);
     end
   end
 
@@ -67,7 +82,7 @@ module row_buffer
     logic [Readers-1:0] blocked;
     logic granted_q;
     logic [ByteBits:0] byte_q;
-    logic [RegionBits:0] even_q, odd_q;
+    logic [RegionBits-1:0] even_q, odd_q;
     logic [PortBits-1:0] data_q;
 
     for (genvar p = 0; p < 2; p++) begin : g_parity
@@ -86,11 +101,10 @@ module row_buffer
     always_ff @(posedge clk_i) begin
       granted_q <= read_valid_i[r] && read_ready_o[r];
       byte_q <= read_addr_i[r*AddressBits+:ByteBits+1];
-      even_q <= {RegionBits'(read_pair[2*r] >> LineBits), 1'b0};
-      odd_q <= {RegionBits'(read_pair[2*r+1] >> LineBits), 1'b1};
+      even_q <= RegionBits'(read_pair[2*r] >> LineBits);
+      odd_q <= RegionBits'(read_pair[2*r+1] >> LineBits);
       if (granted_q) begin
-        data_q <= PortBits'({word[byte_q[ByteBits]?even_q : odd_q], word[byte_q[ByteBits]?odd_q : even_q]}
-            >> {byte_q[ByteBits-1:0], 3'b000});
+        data_q <= rotated(merged(even_word[even_q], odd_word[odd_q], byte_q), byte_q[ByteBits-1:0]);
       end
     end
   end
@@ -99,10 +113,16 @@ module row_buffer
     localparam int Parity = b % 2;
     logic [PairBits-1:0] write_pair;
     logic [Readers-1:0] wanted;
+    logic [PortBits-1:0] word;
     logic [LineBits-1:0] line[Readers+1]  /*verilator split_var*/;
 
     assign write_pair = pair(write_word_q, Parity == 1);
     assign line[Readers] = '0;
+    if (Parity == 1) begin : g_odd
+      assign odd_word[b/2] = word;
+    end else begin : g_even
+      assign even_word[b/2] = word;
+    end
     for (genvar r = 0; r < Readers; r++) begin : g_request
       assign wanted[r] = read_valid_i[r] && read_pair[2*r+Parity] >> LineBits == PairBits'(b / 2);
       assign line[r]   = wanted[r] ? LineBits'(read_pair[2*r+Parity]) : line[r+1];
@@ -120,7 +140,7 @@ module row_buffer
         .write_data_i(write_data_q),
         .read_i(|wanted),
         .read_addr_i(line[0]),
-        .read_data_o(word[b])
+        .read_data_o(word)
     );
   end
 endmodule
