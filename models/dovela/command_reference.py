@@ -18,6 +18,10 @@ run. The format belongs to one version of the hardware and the compiler, and is 
 
 An image starts with a [Begin](#begin) record. Each command after it is a [Header](#header) and
 then its opcode's record, little-endian, padded to whole beats. `END` closes the program.
+
+The chip checks opcodes, addresses and packed blocks, and no other field. A record that breaks a
+rule below, or a job that does not match its weights, gives undefined results or waits for an
+abort. It still cannot write outside the granted window.
 """
 
 

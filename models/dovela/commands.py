@@ -123,7 +123,7 @@ class ArrayJob(Record):
     """At each point, sum the products of a run of the source at each tap with the next weights."""
 
     source: Window = nested(Window)
-    out: Window = nested(Window)
+    out: Window = nested(Window, "Its left is not negative")
     points: Points = nested(Points, "rows x columns is at most the accumulators' depth")
     taps: Taps = nested(Taps)
     tiles: int = unsigned(COUNT_BITS, "Tiles that a run takes", 1)

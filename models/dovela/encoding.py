@@ -59,7 +59,7 @@ def enum_bits(enum: type[IntEnum]) -> int:
 
 
 @cache
-def _layout(record: type["Record"]) -> tuple[Field, ...]:
+def _layout(record: Any) -> tuple[Field, ...]:
     fields, offset = [], 0
     for field in dataclasses.fields(record):
         bits, is_signed, doc = field.metadata["shape"]
@@ -76,7 +76,8 @@ class Record:
 
     @classmethod
     def layout(cls) -> tuple[Field, ...]:
-        return _layout(cls)
+        kind: type = cls
+        return _layout(kind)
 
     @classmethod
     def bits(cls) -> int:

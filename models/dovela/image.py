@@ -1,4 +1,4 @@
-"""A compiled model: the bytes that the chip runs, and what a host or a checker needs beside them."""
+"""A compiled model: the bytes that the chip runs, and what a host or a checker also needs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,6 +1,7 @@
 """Join the groups into one network of tasks, and give every ring and home its memory."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from dovela.boveda import RAW, activation_format, worst_case_bytes
 from dovela.commands import Opcode, Place, Route
@@ -8,7 +9,7 @@ from dovela.compiler.arena import Arena
 from dovela.compiler.constants import Constants
 from dovela.compiler.group import Group
 from dovela.compiler.storage import Storage
-from dovela.compiler.tasks import Home, Ring, Task
+from dovela.compiler.tasks import Channel, Home, Ring, Task
 from dovela.compiler.work import Reach, Work
 from dovela.config import BURST_BEATS, POINTER_ENTRIES, Config
 from dovela.stages import ArrayStage, Buffer
@@ -26,8 +27,6 @@ class Network:
     tasks: list[Task]
     rings: list[Ring]
     homes: dict[Buffer, Home]
-    caches: list[Home]
-    """Room in the unified buffer for the packed weights of stages that take several bands."""
 
 
 def connect(groups: list[Group], storage: Storage) -> Network:
@@ -59,7 +58,7 @@ def connect(groups: list[Group], storage: Storage) -> Network:
             elif isinstance(task.what, Work) and (weights := task.what.computed_weights):
                 task.read(home(weights), Reach.whole(weights, task.rows))
         tasks += group.tasks
-    return Network(tasks, rings, homes, [])
+    return Network(tasks, rings, homes)
 
 
 def place_rings(network: Network, config: Config, tidy: bool) -> None:
@@ -67,14 +66,16 @@ def place_rings(network: Network, config: Config, tidy: bool) -> None:
     arena = Arena(config.row_buffer_bytes)
     region = config.row_buffer_bytes // config.row_buffer_regions
     lives = {ring: ring.life for ring in network.rings}
-    engines = {ring: {task.engine for task, _ in ring.readers} for ring in network.rings}
+    feeds_array: dict[Channel, bool] = {
+        ring: any(task.engine == Opcode.ARRAY for task, _ in ring.readers) for ring in network.rings
+    }
 
     def cost(ring: Ring, start: int) -> float:
         """The array reads from the bottom and the NNU from the top, in regions of their own."""
         low, high = start - start % region, start + ring.size + -(start + ring.size) % region
-        by_array = Opcode.ARRAY in engines[ring]
+        by_array = feeds_array[ring]
         collides = any(
-            plot.overlaps(low, high) and (Opcode.ARRAY in engines[plot.channel]) != by_array  # type: ignore[index]
+            plot.overlaps(low, high) and feeds_array[plot.channel] != by_array
             for plot in arena.during(range(lives[ring].start - 1, lives[ring].stop))
         )
         distance = (start if by_array else arena.size - start - ring.size) / arena.size
@@ -85,7 +86,7 @@ def place_rings(network: Network, config: Config, tidy: bool) -> None:
         if tidy:
             start = next((gap.start for gap in arena.gaps(life) if len(gap) >= ring.size), None)
         else:
-            start = arena.find(ring.size, life, lambda at, ring=ring: cost(ring, at))  # type: ignore[misc]
+            start = arena.find(ring.size, life, partial(cost, ring))
         if start is None:
             raise Fragmented
         ring.base = start

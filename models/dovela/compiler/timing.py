@@ -126,7 +126,8 @@ def _times(
 
 
 def _demands(program: list[tuple[Step, Command]], config: Config) -> list[_Demand]:
-    demands, offsets = [], {}
+    demands = []
+    offsets: dict[int, int] = {}
     for step, command in program:
         match body := command.body:
             case Transfer(block=block):
