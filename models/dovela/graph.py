@@ -74,7 +74,8 @@ class Tensor:
 
     def bounds(self, low: float, high: float) -> Pair:
         """The integers nearest to two real values, kept within the type."""
-        steps = round_away(np.array([low, high], np.float32) / np.float32(self.scale))
+        with np.errstate(all="ignore"):  # A damaged scale is refused later, with its cause.
+            steps = np.nan_to_num(round_away(np.array([low, high], "f4") / np.float32(self.scale)))
         least, greatest = np.clip(steps + self.zero_point, *self.limits)
         return int(least), int(greatest)
 

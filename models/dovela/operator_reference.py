@@ -42,7 +42,7 @@ Two results are not LiteRT's:
 
 ## How each layer runs
 
-Both importers produce these layers.
+A file's operators become these layers.
 
 | Layer | On the chip |
 | --- | --- |
@@ -56,8 +56,9 @@ A model past a limit is refused, with the layer's name.
 | --- | --- |
 {limits}
 
-Tensors of any size stream through the row buffer ({row_buffers}), and
-images too wide for it run in strips. Three things must fit it whole:
+The row buffer holds {row_buffers}.
+Larger tensors stream through it, and images too wide for it run in strips. Three things must fit
+it whole:
 
 - what one output pixel's window spans, gaps of a dilation included;
 - one input vector and one output vector of a fully connected layer or matrix product;
@@ -70,7 +71,7 @@ images too wide for it run in strips. Three things must fit it whole:
    without further edits, and its docstring becomes its row above.
 
 For arithmetic on each element, chain `steps.load` and `steps.step`, and pass the program to
-`each_element`; `elementwise._multiply` does so in six lines. `mapping.mapped` runs a program over
+`each_element`; `elementwise._multiply` is an example. `mapping.mapped` runs a program over
 any strided views."""
 
 

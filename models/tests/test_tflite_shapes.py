@@ -111,6 +111,7 @@ LARGE = {
     "transpose": lambda n: n.transpose(n.input((1, 196, 200)), (0, 2, 1)),
     "channels_last": lambda n: n.transpose(n.input((1, 3, 120, 120)), (0, 2, 3, 1)),
     "joined_heads": joined_heads,
+    "narrow_slice": lambda n: n.strided_slice(n.input((2, 600, 64)), [slice(None), slice(5, 9)]),
     "flat_slice": lambda n: n.strided_slice(n.input((50_021,)), [slice(7, -5, 3)]),
     "wide_pad": lambda n: n.pad(n.input((1, 3, 700, 32)), [(0, 0), (1, 2), (3, 1), (0, 0)]),
     "mean": lambda n: n.mean(n.input((1, 29, 29, 72)), (1, 2)),

@@ -45,7 +45,8 @@ def tabulated(op: Operator, source: Tensor, results: Array) -> Recipe:
 
 
 def _reals(op: Operator) -> Array:
-    return np.float32(op.input.scale) * np.asarray(every_byte(op.input) - op.input.zero_point, "f4")
+    steps = every_byte(op.input) - op.input.zero_point
+    return np.array(steps * op.input.scale, np.float32)
 
 
 def _sampled(op: Operator, reals: Array) -> Recipe:

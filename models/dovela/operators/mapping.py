@@ -65,7 +65,7 @@ def _visits(starts: tuple[int, ...], axes: list[_Axis]) -> Iterator[tuple[int, .
 
 
 def _blocks(views: tuple[View, ...], limit: int, by_image: bool) -> Iterator[_Block]:
-    """Cut the walk so that no row is over `limit` bytes."""
+    """Cut the walk into rows of about `limit` bytes at most."""
     outer = [
         _Axis(length, tuple(view.layout.strides[i] * (length > 1) for view in views))
         for i, length in enumerate(views[0].shape)
@@ -81,9 +81,10 @@ def _blocks(views: tuple[View, ...], limit: int, by_image: bool) -> Iterator[_Bl
         spanning = zip(axis.strides, views, strict=True)
         whole = all(s == 0 or axis.length * s in view.pitches for s, view in spanning)
         divides = whole and part * 8 > room
-        # A longer row is better than a ragged cut, whose pitch other stages would not share.
-        around = max(map(View.pitch_around, views, _spans(views, [axis, *inner])))
-        if axis.length <= room or (not divides and around <= 3 * limit):
+        # Part of an axis still takes all of it on the chip. Up to a point that is better than a
+        # ragged cut, whose pitch other stages would not share, and so is an axis with no divisor.
+        tolerable = max(map(View.pitch_around, views, _spans(views, [axis, *inner]))) <= 3 * limit
+        if (whole or tolerable) if axis.length <= room else (tolerable and not divides):
             inner.insert(0, axis)
             continue
         if divides or room == 1 or min(axis.strides) < 0:
@@ -104,7 +105,8 @@ def _ragged(
     for first, stop in pairwise(sorted({0, part, axis.length % part, *crossings})):
         at = tuple(start + first * s for start, s in zip(starts, axis.strides, strict=True))
         rows = axis.every(part, len(range(first, axis.length, part)))
-        yield _Block(at, [rows], [axis._replace(length=stop - first), *inner])
+        if rows.length:
+            yield _Block(at, [rows], [axis._replace(length=stop - first), *inner])
 
 
 def _merged(axes: list[_Axis]) -> list[_Axis]:

@@ -64,11 +64,12 @@ def _sources(op: Sliding, columns: range) -> tuple[range, Pair]:
 
 def _row_bytes(op: Sliding, width: int) -> int:
     """What `width` output columns need on the chip, with a row to spare on each side."""
-    _, height, length, depth = op.input.shape
+    batch, height, length, depth = op.input.shape
     first = (op.output.shape[2] - width) // 2
     if width < op.output.shape[2]:
         length = len(_sources(op, range(first, first + width))[0])
-    read = min(_extents(op)[0] + 1, height) * length * depth * op.input.dtype.itemsize
+    held = min(min(_extents(op)[0], height) + 1, batch * height)
+    read = held * length * depth * op.input.dtype.itemsize
     rows = 3 * op.stride[0] if isinstance(op, TransposedConvolution) else 2
     return read + rows * width * op.output.shape[3] * op.output.dtype.itemsize
 

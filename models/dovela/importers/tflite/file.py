@@ -11,7 +11,7 @@ from dovela.errors import Refusal
 from dovela.graph import Tensor
 
 IDENTIFIER = b"TFL3"
-MALFORMED = (struct.error, AttributeError, LookupError, TypeError, ValueError, ZeroDivisionError)
+MALFORMED = (struct.error, AttributeError, LookupError, TypeError, ValueError, ArithmeticError)
 """What reading a flatbuffer raises when its offsets, indices or fields are wrong."""
 
 
