@@ -22,14 +22,17 @@ module window_address
 );
   logic [  OffsetBits:0] room;
   logic [OffsetBits-1:0] lead;
+  logic [AddressBits-1:0] plain, wrapped;
 
   assign room = {2'b00, window_i.width} - {col_i[OffsetBits-1], col_i};
+  assign plain = window_i.base + row_i[AddressBits-1:0] + col_i[AddressBits-1:0];
+  assign wrapped = window_i.base - window_i.ring + row_i[AddressBits-1:0] + col_i[AddressBits-1:0];
   assign lead = -col_i;
 
   always_ff @(posedge clk_i) begin
     if (enable_i) begin
-      addr_o <= window_i.base + row_i[AddressBits-1:0] + col_i[AddressBits-1:0] -
-          (row_i[AddressBits-1:0] >= window_i.wrap ? window_i.ring : '0);
+      // Both sums are made while the comparison is, so that only one carry chain is in the path.
+      addr_o <= row_i[AddressBits-1:0] >= window_i.wrap ? wrapped : plain;
       if (!col_i[OffsetBits-1]) low_o <= '0;
       else low_o <= lead < OffsetBits'(Bytes) ? RangeBits'(lead) : RangeBits'(Bytes);
       // A negative row reads as a large one.

@@ -99,19 +99,13 @@ module nnu
   // verilator lint_on UNUSEDSIGNAL
 
   // The host's bytes share the write ports with results and loads.
-  logic loads_program;
-  logic [WordBits+PcBits-1:0] program_addr;
-  logic [InstructionBytes-1:0] program_bytes;
-  logic [8*Lanes-1:0] program_beat;
+  logic program_write_q;
+  logic [WordBits+PcBits-1:0] program_addr_q;
+  logic [Lanes-1:0] program_bytes_q;
+  logic [8*Lanes-1:0] program_beat_q;
   logic [ByteBits+6:0] weights_addr_q;
   logic [RowBytes-1:0] weights_bytes_q;
   logic [8*RowBytes-1:0] weights_data_q;
-
-  assign loads_program = load_valid_i && load_target_i == LoadTargetProgram;
-  assign program_addr = load_valid_i ? (WordBits + PcBits)'({load_index_i, LaneBits'(0)}) :
-      host_addr[WordBits+PcBits-1:0];
-  assign program_bytes = InstructionBytes'({{Lanes - 1{load_valid_i}}, 1'b1});
-  assign program_beat = load_valid_i ? load_data_i : {Lanes{host_byte}};
 
   assign read_valid_o = core_reads || host_reads_data;
   assign read_addr_o = host_reads_data ? AddressBits'(host_addr) : core_addr;
@@ -125,6 +119,17 @@ module nnu
   assign job_done_o = done_q && !host_running;
 
   always_ff @(posedge clk_i) begin
+    program_write_q <= rst_ni &&
+        (host_byte_program || (load_valid_i && load_target_i == LoadTargetProgram));
+    if (load_valid_i) begin
+      program_addr_q  <= (WordBits + PcBits)'({load_index_i, LaneBits'(0)});
+      program_bytes_q <= '1;
+      program_beat_q  <= load_data_i;
+    end else if (host_byte_program) begin
+      program_addr_q  <= host_addr[WordBits+PcBits-1:0];
+      program_bytes_q <= Lanes'(1);
+      program_beat_q  <= {Lanes{host_byte}};
+    end
     if (host_byte_weights) begin
       weights_addr_q  <= host_addr[ByteBits+6:0];
       weights_bytes_q <= RowBytes'(1);
@@ -200,10 +205,10 @@ module nnu
       .issue_high_o(issue_high),
       .held_a_o(held_a),
       .held_b_o(held_b),
-      .program_write_i(loads_program || host_byte_program),
-      .program_write_bytes_i(program_bytes << program_addr[WordBits-1:0]),
-      .program_write_pc_i(program_addr[WordBits+:PcBits]),
-      .program_write_data_i({InstructionBytes / Lanes{program_beat}}),
+      .program_write_i(program_write_q),
+      .program_write_bytes_i(InstructionBytes'(program_bytes_q) << program_addr_q[WordBits-1:0]),
+      .program_write_pc_i(program_addr_q[WordBits+:PcBits]),
+      .program_write_data_i({InstructionBytes / Lanes{program_beat_q}}),
       .program_peek_i(host_reads_program),
       .program_peek_pc_i(host_addr[WordBits+:PcBits]),
       .program_peek_data_o(program_word),

@@ -78,7 +78,6 @@ module nnu_core
   logic next_valid, next_ready, op_valid, op_ready, steps;
   logic running, fetch_valid, fetch_ready, ends_point;
   logic unused_ready, unused_valid;
-  logic [PcBits-1:0] length;
   logic [CountBits-1:0] passes;
   logic [7:1] valid;
   logic [SliceBits+LaneBits-1:0] last_beat;
@@ -87,22 +86,22 @@ module nnu_core
   nnu_fetch u_fetch (
       .clk_i,
       .rst_ni,
-      .start_i      (job_valid_i && job_ready_o),
-      .start_pc_i   (job_i.start),
-      .run_i        (running),
-      .length_i     (length),
-      .passes_i     (passes),
-      .valid_o      (fetch_valid),
-      .ready_i      (fetch_ready),
-      .instruction_o(fetched),
-      .ends_point_o (ends_point),
-      .write_i      (program_write_i),
-      .write_bytes_i(program_write_bytes_i),
-      .write_pc_i   (program_write_pc_i),
-      .write_data_i (program_write_data_i),
-      .peek_i       (program_peek_i),
-      .peek_pc_i    (program_peek_pc_i),
-      .peek_data_o  (program_peek_data_o)
+      .start_i       (job_valid_i && job_ready_o),
+      .start_pc_i    (job_i.start),
+      .start_length_i(PcBits'(job_i.length)),
+      .run_i         (running),
+      .passes_i      (passes),
+      .valid_o       (fetch_valid),
+      .ready_i       (fetch_ready),
+      .instruction_o (fetched),
+      .ends_point_o  (ends_point),
+      .write_i       (program_write_i),
+      .write_bytes_i (program_write_bytes_i),
+      .write_pc_i    (program_write_pc_i),
+      .write_data_i  (program_write_data_i),
+      .peek_i        (program_peek_i),
+      .peek_pc_i     (program_peek_pc_i),
+      .peek_data_o   (program_peek_data_o)
   );
 
   nnu_sequencer #(
@@ -116,7 +115,6 @@ module nnu_core
       .job_ready_o,
       .job_i,
       .fetch_run_o        (running),
-      .fetch_length_o     (length),
       .fetch_passes_o     (passes),
       .fetch_valid_i      (fetch_valid),
       .fetch_ready_o      (fetch_ready),

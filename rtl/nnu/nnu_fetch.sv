@@ -15,8 +15,8 @@ module nnu_fetch
     input logic rst_ni,
     input logic start_i,
     input logic [PcBits-1:0] start_pc_i,
+    input logic [PcBits-1:0] start_length_i,
     input logic run_i,
-    input logic [PcBits-1:0] length_i,
     input logic [CountBits-1:0] passes_i,
     output logic valid_o,
     input logic ready_i,
@@ -31,7 +31,8 @@ module nnu_fetch
     output logic [WordBits-1:0] peek_data_o
 );
   logic [ProgramDepth-1:0] written_q;
-  logic [PcBits-1:0] pc_q, first_q, following, shown_following_q, from_q, back_q, write_pc_q;
+  logic [PcBits-1:0] pc_q, first_q, last_q, following, shown_following_q;
+  logic [PcBits-1:0] from_q, back_q, write_pc_q;
   logic [InstructionBytes-1:0] write_q;
   logic [WordBits-1:0] write_data_q, word;
   logic fetch, at_end, loops, jump, last_pass, unused_first, unused_advance;
@@ -43,7 +44,7 @@ module nnu_fetch
   endfunction
 
   assign following = pc_q + 1'b1;
-  assign at_end = following == first_q + length_i;
+  assign at_end = pc_q == last_q;
   assign fetch = run_i && (!fetched_q || (ready_i && !closed_q));
   assign jump = closed_q && !last_pass;
   assign valid_o = run_i && fetched_q && !closed_q;
@@ -61,7 +62,8 @@ module nnu_fetch
       {shown_q, shown_at_end_q, shown_following_q} <= {written_q[pc_q], at_end, following};
     end
 
-    if (start_i) {pc_q, first_q} <= {2{start_pc_i}};
+    if (start_i) {first_q, last_q} <= {start_pc_i, start_pc_i + start_length_i - 1'b1};
+    if (start_i) pc_q <= start_pc_i;
     else if (peek_i) pc_q <= peek_pc_i;
     else if (jump) pc_q <= from_q - back_q;
     else if (fetch) pc_q <= at_end ? first_q : following;

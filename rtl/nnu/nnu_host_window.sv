@@ -40,7 +40,7 @@ module nnu_host_window
   // One-hot, in the order of the address bits that choose them.
   logic data_q, weights_q, program_q, control_q, job_q;
   logic [3:0] phase_q, strobe_q;
-  logic [31:0] wdata_q;
+  logic [31:0] wdata_q, instruction_q;
   logic reads_q, begins, reads, writes;
   logic [8*JobBytes-1:0] record_q;
 
@@ -62,11 +62,12 @@ module nnu_host_window
   assign job_o = record_q[NnuJobBits-1:0];
 
   always_ff @(posedge clk_i) begin
+    if (phase_q[2]) instruction_q <= program_i[32*addr_o[4:2]+:32];
     if (phase_q[3]) begin
       host_rdata_o <= 32'(control_q && running_o);
       if (reads_q && data_q) host_rdata_o <= data_i;
       if (reads_q && weights_q) host_rdata_o <= weights_i[32*addr_o[$clog2(Units):2]+:32];
-      if (reads_q && program_q) host_rdata_o <= program_i[32*addr_o[4:2]+:32];
+      if (reads_q && program_q) host_rdata_o <= instruction_q;
       if (reads_q && job_q) host_rdata_o <= 32'(record_q >> {addr_o[6:2], 5'b00000});
     end
 

@@ -9,7 +9,6 @@ module nnu_sequencer
     parameter  int Units      = 4,
     parameter  int Lanes      = 4,
     parameter  int PortBytes  = 16,
-    localparam int PcBits     = $clog2(ProgramDepth),
     localparam int RangeBits  = $clog2(PortBytes) + 1,
     localparam int ExtentBits = $clog2(8 * Units) + 1,
     localparam int SliceBits  = $clog2(2 * Units / Lanes)
@@ -20,7 +19,6 @@ module nnu_sequencer
     output logic                               job_ready_o,
     input  nnu_job_t                           job_i,
     output logic                               fetch_run_o,
-    output logic             [     PcBits-1:0] fetch_length_o,
     output logic             [  CountBits-1:0] fetch_passes_o,
     input  logic                               fetch_valid_i,
     output logic                               fetch_ready_o,
@@ -51,7 +49,10 @@ module nnu_sequencer
   localparam int LaneBits = $clog2(Lanes);
   localparam int WidthBits = $clog2(2 * Units) + 1;
 
+  // The program counter takes the start and the length as the job comes in.
+  // verilator lint_off UNUSEDSIGNAL
   nnu_job_t job_q;
+  // verilator lint_on UNUSEDSIGNAL
   nnu_instruction_t decode_q, offset_q;
   logic running_q, start_q;
   logic [WidthBits-1:0] width, full_lanes_q;
@@ -92,7 +93,6 @@ module nnu_sequencer
   assign no_slices = lanes_q == '0 || offset_q.route.to == DestinationNone;
 
   assign fetch_run_o = running_q;
-  assign fetch_length_o = PcBits'(job_q.length);
   assign fetch_passes_o = job_q.passes;
   assign fetch_ready_o = !decoding_q || (op_ready_i && last_repeat_q);
   assign decode = fetch_valid_i && fetch_ready_o;

@@ -21,7 +21,8 @@ class DependentJobs(NnuSequence):
         return Work(replace(job, **fields), assemble(text.format(size=("byte", "half")[wide])))
 
     async def body(self) -> None:
-        await self.fill(self.out, self.noise(np.uint8, self.geometry.row_bytes))
+        row = self.geometry.row_bytes
+        await self.fill(self.out, self.noise(np.uint8, row))
         count = "add data=a size={size} to=data bias=1 step.size={size}"
         keep = "add data=a size={size} to=weights bias=3 step.size={size}"
         use = "mac data=a size={size} weight=memory to=data shift=3 step.size={size}"
@@ -31,5 +32,8 @@ class DependentJobs(NnuSequence):
                 self.row_job(second, count, fence=True),
                 self.row_job(first, keep, serial=True),
                 self.row_job(second, use),
+                self.row_job(first, keep, fence=True),
+                self.row_job(second, "none weight=copy")._replace(stream=self.rng.bytes(row)),
+                self.row_job(first, use),
             ]
             await self.issue(await self.place(batch))

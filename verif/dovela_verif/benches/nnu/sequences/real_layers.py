@@ -12,6 +12,7 @@ from dovela.nnu.isa import LoadTarget
 from dovela.operators.rescale import weighted_rescales
 from dovela_verif.bench import Case
 from dovela_verif.benches.nnu.sequence import NnuSequence
+from dovela_verif.real_layers import DIGITS
 
 
 class RealLayers(NnuSequence):
@@ -21,7 +22,8 @@ class RealLayers(NnuSequence):
 
     @classmethod
     def cases(cls, zoo: Path | None) -> Iterable[Case]:
-        return [Case(name, skip="" if zoo else "no zoo") for name in ("kws", "autoencoder")]
+        skip = "" if zoo else "no zoo"
+        return [Case("digits"), Case("kws", skip), Case("autoencoder", skip)]
 
     async def layer(self, op: Weighted, x: Array) -> None:
         geometry, addresses, scales = self.geometry, (0, self.out), weighted_rescales(op)
@@ -50,8 +52,8 @@ class RealLayers(NnuSequence):
         from dovela.importers import load
         from dovela.reference.litert import layers
 
-        assert self.zoo
-        model = self.zoo / self.case / "model.tflite"
+        folder = self.zoo / self.case if self.zoo and self.case != "digits" else DIGITS
+        model = folder / "model.tflite"
         sample = self.rng.choice(np.load(model.with_name("inputs.npy")))
         tensors = layers(model.read_bytes(), [sample])
         for op in load(model).operators:
