@@ -54,14 +54,16 @@ def test_elementwise_operators_are_right_for_every_pair_of_bytes(kind, seed):
     check(net.model(), "large", [every_value(a), every_value(b)])
 
 
-def test_a_residual_addition_usually_takes_one_step():
+def test_an_addition_usually_takes_one_step_and_is_exact_either_way():
     def steps(seed):
         net = Network(seed)
-        net.elementwise("ADD", net.input((1, 64)), net.input((1, 64)), "RELU")
+        net.elementwise("ADD", a := net.input((256, 1)), b := net.input((256,)))
+        check(net.model(), "large", [every_value(a), every_value(b)])
         (stage,), _ = lower(load(net.model()), CONFIGS["base"])
         return sum(bool(instruction.route.to) for instruction in stage.program)
 
-    assert [steps(seed) for seed in range(20)].count(1) >= 16
+    assert {steps(seed) for seed in range(20)} == {1}
+    assert steps(563) == 3, "the one seed under 600 whose scales allow no single step"
 
 
 @pytest.mark.parametrize("kind", ["ADD", "SUB"])
@@ -114,13 +116,12 @@ def test_a_fully_connected_layer_with_no_32_bit_multiplier_is_exact_at_its_thres
     x = given(net, (3, 1), np.int16, 1.0)
     factor = float(np.float32(1.2345e-4)) / float(np.float32(0.77))
     sums = rescale.thresholds(factor, 32767, 1 << 30)
-    close = rescale.nearest(factor, rescale.Rounding.HALF_AWAY)
-    missed = sums[close(sums) != round_away(sums * factor)][:50]
-    weights = net.tensor((2 * len(missed), 1), np.int8, 1.2345e-4, data=[1] * 2 * len(missed))
-    biases = net.tensor((2 * len(missed),), np.int64, weights.scale, data=[*missed, *-missed])
-    y = net.tensor((3, 2 * len(missed)), np.int16, 0.77)
+    nearly_tied = sums[np.argsort(abs(sums * factor % 1 - 0.5))[:50]]
+    weights = net.tensor((100, 1), np.int8, 1.2345e-4, data=np.ones(100))
+    biases = net.tensor((100,), np.int64, weights.scale, data=[*nearly_tied, *-nearly_tied])
+    y = net.tensor((3, 100), np.int16, 0.77)
     net.operator("FULLY_CONNECTED", [x, weights, biases], y, keepNumDims=True)
-    assert len(missed) and long_multiplier.is_needed(load(net.model()).operators[0])
+    assert long_multiplier.is_needed(load(net.model()).operators[0])
     check(net.model(), inputs=[[-1, 0, 1]])
 
 

@@ -179,6 +179,6 @@ def _in_rows(view: View, touched: range, rows: _Axis, taps: _Axis) -> tuple[Acce
             down = Kernel(taps.length, tap_stride // pitch)
             kernel = down if by_rows else Kernel(columns=taps.length, x_stride=tap_stride)
             return Access(view.buffer, pitch, height, pitch, offset, y_step=y_step), kernel
-    # Rows overlap, as in a transposition, so the whole buffer has to be on the chip.
+    # No pitch keeps the rows apart, so the whole buffer has to be on the chip.
     overlapping = Access(view.buffer, stride, rows.length, size)
     return overlapping, Kernel(columns=taps.length, x_stride=tap_stride)
