@@ -20,24 +20,26 @@ module window_address
     output logic    [  RangeBits-1:0] low_o,
     output logic    [  RangeBits-1:0] high_o
 );
-  logic [  OffsetBits:0] room;
-  logic [OffsetBits-1:0] lead;
+  logic [OffsetBits:0] room;
+  logic [RangeBits-1:0] lead, near_room;
   logic [AddressBits-1:0] plain, wrapped;
 
   assign room = {2'b00, window_i.width} - {col_i[OffsetBits-1], col_i};
   assign plain = window_i.base + row_i[AddressBits-1:0] + col_i[AddressBits-1:0];
   assign wrapped = window_i.base - window_i.ring + row_i[AddressBits-1:0] + col_i[AddressBits-1:0];
-  assign lead = -col_i;
+  assign near_room = RangeBits'(room);
+  assign lead = RangeBits'(Bytes) - {1'b0, col_i[RangeBits-2:0]};
 
   always_ff @(posedge clk_i) begin
     if (enable_i) begin
       // Both sums are made while the comparison is, so that only one carry chain is in the path.
       addr_o <= row_i[AddressBits-1:0] >= window_i.wrap ? wrapped : plain;
       if (!col_i[OffsetBits-1]) low_o <= '0;
-      else low_o <= lead < OffsetBits'(Bytes) ? RangeBits'(lead) : RangeBits'(Bytes);
+      else low_o <= &col_i[OffsetBits-1:RangeBits-1] ? lead : RangeBits'(Bytes);
       // A negative row reads as a large one.
       if (row_i >= {1'b0, window_i.bottom} || room[OffsetBits]) high_o <= '0;
-      else high_o <= room[OffsetBits-1:0] < OffsetBits'(limit_i) ? RangeBits'(room) : limit_i;
+      else
+        high_o <= room[OffsetBits-1:RangeBits] == '0 && near_room < limit_i ? near_room : limit_i;
     end
   end
 endmodule

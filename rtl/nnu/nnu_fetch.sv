@@ -92,17 +92,23 @@ module nnu_fetch
       .advance_o(unused_advance)
   );
 
-  ram #(
-      .Width(WordBits),
-      .Depth(ProgramDepth),
-      .Lanes(InstructionBytes)
-  ) u_memory (
-      .clk_i,
-      .write_i     (write_q | {InstructionBytes{fills_q}}),
-      .write_addr_i(write_pc_q),
-      .write_data_i(write_data_q),
-      .read_i      (fetch || peek_q),
-      .read_addr_i (pc_q),
-      .read_data_o (word)
-  );
+  // The low 8 bytes steer the sequencer as they come out, so they are in small, quick memories.
+  for (genvar part = 0; part < 5; part++) begin : g_part
+    localparam int First = 2 * part;
+    localparam int Bytes = part < 4 ? 2 : InstructionBytes - First;
+
+    ram #(
+        .Width(8 * Bytes),
+        .Depth(ProgramDepth),
+        .Lanes(Bytes)
+    ) u_memory (
+        .clk_i,
+        .write_i     (write_q[First+:Bytes] | {Bytes{fills_q}}),
+        .write_addr_i(write_pc_q),
+        .write_data_i(write_data_q[8*First+:8*Bytes]),
+        .read_i      (fetch || peek_q),
+        .read_addr_i (pc_q),
+        .read_data_o (word[8*First+:8*Bytes])
+    );
+  end
 endmodule
