@@ -41,7 +41,7 @@ def sample_shape(edge: Edge) -> Shape:
 def read(path: Path, edges: Sequence[Edge], quantise: bool = False) -> list[Run]:
     """The runs in a .npy or .npz file. `quantise` lets integer inputs take real values."""
     try:
-        return to_runs(_load(path), edges, quantise)
+        return to_runs(load_arrays(path), edges, quantise)
     except OSError as error:
         raise Refusal(f"{path}: {error.strerror or error}") from error
     except Refusal as refusal:
@@ -101,7 +101,7 @@ def _check_size(size: int) -> None:
         raise Refusal(f"{size:,} bytes are over the limit of {MAX_BYTES:,}; split the samples")
 
 
-def _load(path: Path) -> dict[str, Array]:
+def load_arrays(path: Path) -> dict[str, Array]:
     _check_size(path.stat().st_size)
     with path.open("rb") as file:
         if not file.peek().startswith((npy.MAGIC_PREFIX, b"PK")):

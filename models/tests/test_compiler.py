@@ -148,9 +148,9 @@ def test_layers_with_more_constants_than_the_memories_hold_are_cut_into_pieces()
     assert sum(command.opcode == Opcode.ARRAY for command in image.commands) > 2
 
 
-def test_rows_that_cannot_fit_are_refused_by_layer():
+def test_a_row_that_cannot_fit_is_refused_by_layer():
     net = Network(3)
-    y = net.convolution(net.input((1, 8, 600, 32)), 32, (3, 3))
+    y = net.fully_connected(net.input((1, 40_000)), 3)
     graph = parse(net.model(y))
     with pytest.raises(Refusal, match=f"layer {graph.operators[0].name} needs .* small has room"):
         compile_graph(graph, SMALL)

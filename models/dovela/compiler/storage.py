@@ -15,7 +15,8 @@ from dovela.stages import Buffer
 # As shares of the row buffer.
 _RESIDENT = 1 / 16
 _ALL_RESIDENTS = 1 / 4
-_BLOCK = 1 / 64
+_RAW_BLOCK = 1 / 64
+_PACKED_BLOCK = 1 / 32
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,14 @@ class Storage:
 
     def block(self, buffer: Buffer, unit: int) -> int:
         """Bytes that one transfer moves, for a group whose rows are `unit` bytes."""
-        wanted = int(self.config.row_buffer_bytes * _BLOCK)
+        wanted = int(self.config.row_buffer_bytes * _RAW_BLOCK)
         return self.blocks.get(buffer) or unit * max(1, wanted // unit)
 
 
 def packed_block(config: Config, size: int, pitch: int) -> int:
     """The bytes of each packed block of a buffer: whole rows, and enough that the pointers last."""
     fewest = size / (POINTER_ENTRIES // 2 - 1) + pitch - 1
-    return pitch * max(1, int(max(config.row_buffer_bytes * _BLOCK, fewest)) // pitch)
+    return pitch * max(1, int(max(config.row_buffer_bytes * _PACKED_BLOCK, fewest)) // pitch)
 
 
 def plan_storage(works: list[Work], outputs: list[Buffer], keep_small: bool) -> Storage:

@@ -33,7 +33,7 @@ def main(arguments: argparse.Namespace) -> int:
 
     lanes = load_config(arguments.config).activation_lanes
     try:
-        arrays = list(samples._load(arguments.tensor).values())
+        arrays = list(samples.load_arrays(arguments.tensor).values())
         if len(arrays) != 1:
             raise Refusal(f"it holds {len(arrays)} arrays, and pack takes one")
         found = survey(arrays[0], arguments.zero_point, arguments.group, lanes)
