@@ -1,8 +1,8 @@
 """Proving that a mutant changes no output of its own module, whatever the inputs.
 
-Both versions start in the same arbitrary state, with reset low for the first clock. A RAM is cut
-out: both must give it the same inputs, and it may answer anything. The proof is unbounded, and is
-made for every set of parameters that the regression gives the module.
+Both versions start in the same arbitrary state, with reset low for the first clock. A RAM, or any
+inner module, may be cut out: both must give it the same inputs, and it may answer anything. The
+proof is unbounded, and is made for every set of parameters that the regression gives the module.
 """
 
 import json
@@ -28,6 +28,9 @@ from dovela_verif.synth.yosys import ToolFailure, read_command, run_tool, run_yo
 
 SECONDS = 120
 """For all the proofs of one mutant."""
+
+WHOLE_SECONDS = 10
+"""For one proof with the inner modules in place: a large module would never end."""
 
 # Merging the registers that the fault cannot reach leaves little to prove, often no state at all.
 _ABC_SCRIPT = "miter -n off.aig on.aig; lcorr; scorr; dprove"
@@ -87,12 +90,22 @@ class Prover:
 
 
 def is_equivalent(fault: Fault, hdl: Sources, parameters: dict[str, int], deadline: float) -> bool:
-    """One proof. The fault's switch is a new input of its module."""
-    top = Path(fault.file).stem
+    """One set of parameters: first with every inner module cut out, which is quick, then whole."""
     planted = plant(hdl[fault.file], {fault: "mutant_on"})
     hdl = hdl | {fault.file: re.sub(rb"(?m)^(?= *input )", b"input mutant_on,", planted, count=1)}
-    cut = "" if top == "ram" or not any(n.endswith("/ram.sv") for n in hdl) else "ram"
-    read = read_command(hdl, top, parameters) + (cut and f" --blackboxed-module {cut}")
+    top = Path(fault.file).stem
+    inner = {Path(name).stem for name in hdl if not name.endswith(("_pkg.sv", ".svh"))} - {top}
+    if _prove(top, hdl, parameters, inner, deadline):
+        return True
+    deadline = min(deadline, time.monotonic() + WHOLE_SECONDS)
+    return bool(inner - {"ram"}) and _prove(top, hdl, parameters, inner & {"ram"}, deadline)
+
+
+def _prove(
+    top: str, hdl: Sources, parameters: dict[str, int], cut: set[str], deadline: float
+) -> bool:
+    read = read_command(hdl, top, parameters)
+    read += "".join(f" --blackboxed-module {module}" for module in sorted(cut))
     with tempfile.TemporaryDirectory(prefix="dovela-proof-") as scratch:
         folder = Path(scratch)
         sources.write(hdl, folder)
@@ -101,7 +114,8 @@ def is_equivalent(fault: Fault, hdl: Sources, parameters: dict[str, int], deadli
                 folder,
                 "read",
                 read,
-                "expose -evert t:ram; write_rtlil module.il; blackbox *; write_json ports.json",
+                "expose -evert t:* t:$* %d; write_rtlil module.il",
+                "blackbox *; write_json ports.json",
                 seconds=deadline - time.monotonic(),
             )
             ports = json.loads((folder / "ports.json").read_bytes())["modules"][top]["ports"]
