@@ -1,16 +1,19 @@
 """Order the bands of all tasks: whichever can start first goes next."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from dovela.commands import Opcode, Route
-from dovela.compiler.tasks import Task
+from dovela.compiler.tasks import Channel, Task
 from dovela.compiler.work import NEVER, Reach, Work
 from dovela.config import Config
 
-# Unfinished tasks that compete at a time, which keeps the pass linear in the model's depth.
+# Unfinished tasks that compete at a time, in all and for one buffer. These keep the pass linear.
 _WINDOW = 24
+_WRITERS = 8
 _TRANSFER_CLOCKS = 50
 
 
@@ -22,12 +25,28 @@ class Band:
     """The clock at which it is planned to start."""
 
 
+_Gate = tuple[Task, Reach, int]
+"""Another task, and the byte that it has to pass first."""
+
+
+def _gates(task: Task, first: int, end: int) -> Iterator[_Gate]:
+    for channel, reach in task.reads:
+        yield from ((writer, made, reach.high[end]) for writer, made in channel.writers)
+    for channel, reach in task.writes:
+        if (overwritten := reach.high[end] - channel.size) > 0:
+            users = chain(channel.readers, channel.writers)
+            yield from ((user, its, overwritten) for user, its in users if user is not task)
+        for old in channel.evicts if first == 0 else ():
+            yield from ((user, its, NEVER) for user, its in chain(old.readers, old.writers))
+
+
 class _Progress:
     """How far each task has been scheduled, and when those rows will be finished."""
 
     def __init__(self, tasks: list[Task]) -> None:
         self.marks = {task: [0] for task in tasks}
         self.times = {task: [0] for task in tasks}
+        self._stopped_by: dict[Task, tuple[int, _Gate]] = {}
 
     def passed(self, task: Task, reach: Reach, byte: int) -> int:
         """When `task` is through with everything below `byte`; NEVER if not yet scheduled."""
@@ -38,19 +57,16 @@ class _Progress:
     def ready(self, task: Task, end: int) -> int:
         """When the task's next rows, up to `end`, have their input and room for their output."""
         first, time = self.marks[task][-1], 0
-        for channel, reach in task.reads:
-            for writer, made in channel.writers:
-                time = max(time, self.passed(writer, made, reach.high[end]))
-        for channel, reach in task.writes:
-            if (overwritten := reach.high[end] - channel.size) > reach.low[first]:
-                return NEVER
-            if overwritten > 0:
-                for user, its in channel.readers + channel.writers:
-                    if user is not task:
-                        time = max(time, self.passed(user, its, overwritten))
-            for old in channel.evicts if first == 0 else ():
-                for user, its in old.readers + old.writers:
-                    time = max(time, self.passed(user, its, NEVER))
+        if any(reach.high[end] - channel.size > reach.low[first] for channel, reach in task.writes):
+            return NEVER
+        # What stopped it last time most likely still does, which spares asking all the others.
+        last = self._stopped_by.get(task)
+        if last and last[0] == end and self.passed(*last[1]) == NEVER:
+            return NEVER
+        for gate in _gates(task, first, end):
+            if (time := max(time, self.passed(*gate))) == NEVER:
+                self._stopped_by[task] = (end, gate)
+                break
         return time
 
     def is_ahead(self, task: Task) -> bool:
@@ -75,8 +91,10 @@ def schedule(tasks: list[Task], config: Config) -> Iterator[Band]:
     def earliest(grudging: bool) -> tuple[int, bool, int, int]:
         """The least (start, can wait, place in `active`, end row) of the shortest fair bands."""
         best = (NEVER, False, 0, 0)
+        writers: dict[Channel, int] = defaultdict(int)
         for place, task in enumerate(active):
-            if free[task.engine] <= best[0]:
+            writers[channel := task.writes[0][0]] += 1
+            if free[task.engine] <= best[0] and (grudging or writers[channel] <= _WRITERS):
                 first = progress.marks[task][-1]
                 end = first + 1 if grudging else _fair_end(task, first, task.least)
                 if (start := max(progress.ready(task, end), free[task.engine])) <= best[0]:

@@ -21,7 +21,12 @@ def copy(dtype: DTypeLike) -> Recipe:
 
 
 def copied(lowering: Lowering, out: View, source: View) -> Iterable[Stage]:
-    return mapped(lowering.config, copy(out.dtype), out, source)
+    """A part of each image row goes as one stage, where the whole rows fit the chip."""
+    rows = [view.layout.strides[1] for view in (out, source) if len(view.shape) == 4]
+    is_part = len(set(rows)) == 2 and min(rows) > 0 and out.shape[1] > 1
+    room = lowering.config.row_buffer_bytes
+    row_bytes = max(rows) if is_part and room // 16 < max(rows) <= room // 3 else 0
+    return mapped(lowering.config, copy(out.dtype), out, source, row_bytes=row_bytes)
 
 
 def _parts(length: int, most: int) -> list[range]:
