@@ -5,7 +5,7 @@ from typing import NoReturn
 import numpy as np
 
 from dovela.chip import Effect, GoldenChip, Space
-from dovela.commands import ENGINES, ArrayJob, Fault, Opcode, Status
+from dovela.commands import ENGINES, OPENING_BEATS, ArrayJob, Fault, Opcode, Status
 from dovela_verif.benches.chip.recording import Kind, Numbers, Stores
 from dovela_verif.benches.chip.transaction import Outcome, Request
 from dovela_verif.uvm import CheckFailure, Scoreboard
@@ -78,10 +78,11 @@ class ChipScoreboard(Scoreboard):
         counters, recording = outcome.measurement.counters, outcome.recording
         jobs = [c.body for c in outcome.request.commands if isinstance(c.body, ArrayJob)]
         self.compare(sum(map(_vectors, jobs)), counters["array_busy"], "counter array_busy")
+        # A short program's padding, and weights that a script leaves over, may come after the end.
+        takes_all = outcome.request.image and len(outcome.request.commands) > OPENING_BEATS
         for name, kind in (("beat_read", Kind.READ_BURST), ("beat_written", Kind.WRITE_BURST)):
             beats = int(recording.bursts(kind)[1].sum())
-            # A script may fetch weights that no job takes, and they may arrive after its end.
-            if outcome.request.image or kind == Kind.WRITE_BURST or counters[name] > beats:
+            if takes_all or kind == Kind.WRITE_BURST or counters[name] > beats:
                 self.compare(beats, counters[name], f"counter {name}")
         for engine in ENGINES:
             own = [n for name, n in counters.items() if name.startswith(engine.name.lower())]

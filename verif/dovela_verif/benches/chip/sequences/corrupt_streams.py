@@ -35,7 +35,7 @@ class CorruptStreams(ChipSequence):
                 more = (
                     self.between(1, 4)
                     if damage == "extended"
-                    else -self.between(1, span.beats // 2)
+                    else -self.between(1, -(-span.beats // 2))
                 )
                 span = replace(span, beats=span.beats + more)
             block = replace(block, span=span)
