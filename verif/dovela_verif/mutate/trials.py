@@ -76,8 +76,9 @@ class Trials:
             sizes.setdefault(trial.run.bench, len(sizes))
         with self._record:
             trials.sort(key=lambda trial: -trial.promise(fault.file))
-        trials.sort(key=lambda trial: (sizes[trial.run.bench], trial.run.simulator != VERILATOR))
-        return trials
+        return sorted(
+            trials, key=lambda trial: (sizes[trial.run.bench], *self._to_build(trial.run))
+        )
 
     def attempt(self, trial: Trial, fault: Fault) -> RunResult | None:
         """Run a test with the fault on, or give None if Icarus cannot build it.
@@ -105,8 +106,12 @@ class Trials:
             trial.kills[fault.file] += result.status == "failed"
         return result
 
+    def _to_build(self, run: Run) -> tuple[bool, bool]:
+        """A build costs more than most tests: Icarus needs one a mutant, Verilator one a target."""
+        return run.simulator != VERILATOR, _key(run) not in self._programs
+
     def _program(self, run: Run) -> Path:
-        key = (run.bench, run.target.name, run.simulator)
+        key = _key(run)
         with self._locks[key]:
             if key not in self._programs:
                 rtl = self._schema.rtl if run.simulator == VERILATOR else self._rtl
@@ -121,6 +126,10 @@ class Trials:
             raise CancelledError
         with tempfile.TemporaryDirectory(prefix="dovela-mutant-") as folder:
             return launch(run, program, Path(folder))
+
+
+def _key(run: Run) -> tuple[str, str, str]:
+    return run.bench, run.target.name, run.simulator
 
 
 def _build(run: Run, rtl: Path) -> Path:
