@@ -4,6 +4,8 @@ import argparse
 
 from dovela_verif.synth.design import add_design, work_folder
 
+LATE_SHOWN = 40
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_design(parser, "small")
@@ -31,6 +33,11 @@ def main(arguments: argparse.Namespace) -> int:
     for name, (used, available) in placed.used.items():
         print(f"{name:12} {used:7,} of {available:,}")
     print("\n  ".join(["The critical path:", *placed.path]))
+    late = [f"{ns:6.2f} ns  {end}" for end, ns in placed.arrivals.items() if ns > 1000 / TARGET_MHZ]
+    if late:
+        print(
+            "\n  ".join([f"{len(late)} registers miss the clock; the worst:", *late[:LATE_SHOWN]])
+        )
     met = placed.mhz >= TARGET_MHZ
     print(
         f"{'PASSED' if met else 'FAILED'}: {placed.mhz:.1f} MHz on an LFE5U-85F-{arguments.speed}; "

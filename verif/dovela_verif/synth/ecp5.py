@@ -48,6 +48,8 @@ class Placed:
     used: dict[str, tuple[int, int]]
     path: list[str]
     """The critical path, a line for each named net on it."""
+    arrivals: dict[str, float]
+    """The latest arrival at each register or memory in ns, latest first, over all its copies."""
 
 
 def place_and_route(
@@ -63,7 +65,7 @@ def place_and_route(
     run_yosys(folder, "synth", read, "read_verilog harness.v", synth)
     command = [sys.executable, "-c", _NEXTPNR, "--85k", "--package=CABGA381", f"--speed={speed}"]
     command += ["--json=netlist.json", "--report=timing.json", f"--freq={TARGET_MHZ}"]
-    command += [f"--seed={seed}", "--timing-allow-fail"]
+    command += [f"--seed={seed}", "--timing-allow-fail", "--detailed-timing-report"]
     run_tool(command, folder / "nextpnr.log")
     return read_timing(json.loads((folder / "timing.json").read_bytes()))
 
@@ -82,7 +84,15 @@ def read_timing(report: Json) -> Placed:
         time += step["delay"]
         arrivals.setdefault(_signal(step.get("net") or step["to"]["cell"]), time)
     path = [f"{arrival:6.2f} ns  {net}" for net, arrival in arrivals.items()]
-    return Placed(clock["achieved"], used, [*path, f"{time:6.2f} ns  in all"])
+    return Placed(clock["achieved"], used, [*path, f"{time:6.2f} ns  in all"], _arrivals(report))
+
+
+def _arrivals(report: Json) -> dict[str, float]:
+    ends = [end for net in report["detailed_net_timings"] for end in net["endpoints"]]
+    latest: dict[str, float] = {}
+    for end in sorted(ends, key=lambda end: -end["delay"][-1]):
+        latest.setdefault(re.sub(r"\[\d+\]", "[*]", _signal(end["cell"])), end["delay"][-1])
+    return latest
 
 
 def _signal(net: str) -> str:

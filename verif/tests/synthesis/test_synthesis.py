@@ -115,3 +115,4 @@ def test_a_long_path_misses_the_fpgas_clock_and_is_printed(toy, capsys, tmp_path
     assert f"FAILED: {clock['achieved']:.1f} MHz" in printed
     delay = float(printed.split("ns  in all")[0].split()[-1])
     assert delay == pytest.approx(1000 / clock["achieved"], abs=0.1)
+    assert "captured" in printed.split("miss the clock")[1]
