@@ -61,7 +61,8 @@ def place_and_route(
     run_yosys(folder, "ports", read, "blackbox *", "write_json ports.json")
     ports = json.loads((folder / "ports.json").read_bytes())["modules"][top]["ports"]
     (folder / "harness.v").write_text(_harness(top, ports))
-    synth = "synth_ecp5 -top harness -json netlist.json"
+    # Wide LUTs take up to twice the area for the byte multiplexers, and crowd the routing.
+    synth = "synth_ecp5 -nowidelut -top harness -json netlist.json"
     run_yosys(folder, "synth", read, "read_verilog harness.v", synth)
     command = [sys.executable, "-c", _NEXTPNR, "--85k", "--package=CABGA381", f"--speed={speed}"]
     command += ["--json=netlist.json", "--report=timing.json", f"--freq={TARGET_MHZ}"]
