@@ -19,7 +19,7 @@ BENCH = Bench(
             tier=Tier.SMOKE,
         ),
         Target("base", "nnu_harness", NnuEnv, _sizes(32, 16), simulators=("verilator",)),
-        # Verilator takes minutes to build this size, and Icarus a second.
+        # One short test at this size does not repay a Verilator build.
         Target("n512", "nnu_harness", NnuEnv, _sizes(512, 32), simulators=("icarus",)),
         Target(
             "large",
