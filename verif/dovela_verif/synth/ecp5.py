@@ -67,6 +67,8 @@ def place_and_route(
     command = [sys.executable, "-c", _NEXTPNR, "--85k", "--package=CABGA381", f"--speed={speed}"]
     command += ["--json=netlist.json", "--report=timing.json", f"--freq={TARGET_MHZ}"]
     command += [f"--seed={seed}", "--timing-allow-fail", "--detailed-timing-report"]
+    # The placer's defaults weigh wire length over timing.
+    command += ["--placer-heap-timingweight=35", "--placer-heap-critexp=4"]
     run_tool(command, folder / "nextpnr.log")
     return read_timing(json.loads((folder / "timing.json").read_bytes()))
 
