@@ -12,6 +12,7 @@ from dovela_verif.uvm.coverage import BinSpec, Covergroup
 from dovela_verif.uvm.scoreboard import Scoreboard
 from dovela_verif.uvm.stream_agent import StreamAgent
 from dovela_verif.uvm.stream_driver import SourceDriver
+from dovela_verif.uvm.stream_monitor import StreamMonitor
 from dovela_verif.uvm.stream_port import Role, StreamConfig
 
 
@@ -93,6 +94,12 @@ class Env(uvm_env):
             if self.cycle - max(start, self.context.last_transfer) > self.quiet_cycles:
                 for queue in queues:
                     queue.check_phase()
+
+    @property
+    def untouched(self) -> bool:
+        """Whether there are streams, and nothing has moved on any of them."""
+        counts = [c.count for c in _tree(self) if isinstance(c, StreamMonitor)]
+        return bool(counts) and not any(counts)
 
     def _report(self, outcome: Outcome) -> None:
         for group in self._covergroups.values():

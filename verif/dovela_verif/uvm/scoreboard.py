@@ -82,7 +82,7 @@ class Scoreboard(uvm_scoreboard):
                 f"{self.get_name()}: mismatch at {place}\n"
                 f"expected {_show(wanted)}, actual {_show(got)}, cycle {cycle}"
             )
-        if not isinstance(expected, np.ndarray | bytes | list | tuple) or np.size(expected):
+        if _array(expected).size:
             self._count()
 
     def _count(self) -> None:

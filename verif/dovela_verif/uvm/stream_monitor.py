@@ -45,12 +45,12 @@ class StreamMonitor(uvm_monitor):
         self.valid = bool(read(port.valid))
         self.ready = port.ready is None or self._read_ready()
         if not self.valid:
-            if self._waiting is not None and config.holds:
+            if self._waiting is not None:
                 raise self._failure("valid fell before ready rose")
             self._waiting, self._waited = None, 0
             return
         beat = self._read_beat()
-        if config.holds and self._waiting not in (None, beat):
+        if self._waiting not in (None, beat):
             raise self._failure("the payload changed while it waited for ready")
         if self.ready:
             transfer = Transfer(beat, self.context.cycle, self._waited)

@@ -34,8 +34,6 @@ class StreamConfig:
     has_ready: bool = True
     care: Callable[[Beat], Beat] | None = None
     """Given a beat, masks of the bits that mean something. Others may be X, and read as 0."""
-    holds: bool = True
-    """Once offered, a beat must stay unchanged until it is taken."""
     stuck_cycles: int = 10_000
     """How long a beat may wait for ready."""
 

@@ -13,7 +13,7 @@ from dovela_verif.uvm.sequence import Sequence
 
 
 class BaseTest(uvm_test):
-    """Holds the objection, and fails a run that hangs, logs an error or compares nothing."""
+    """Holds the objection, and fails a run that hangs, logs an error, or tests nothing."""
 
     def build_phase(self) -> None:
         self.context = context_of(self)
@@ -46,6 +46,8 @@ class BaseTest(uvm_test):
             raise CheckFailure(f"an error was logged: {record.getMessage()}")
         if not self.context.outcome.comparisons:
             raise CheckFailure("no scoreboard compared anything")
+        if self.env.untouched:  # checks made each cycle, or at the end, hold on an idle design too
+            raise CheckFailure("the sequence sent nothing")
 
     async def _time_out(self, cycles: int) -> None:
         await Timer(cycles * PERIOD_NS, "ns")

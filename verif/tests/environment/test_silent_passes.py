@@ -75,6 +75,8 @@ def test_a_broken_handshake_fails(simulate, plant, old, new, problem):
     [
         ("pass", "no scoreboard compared anything"),
         ("self.env.scoreboard.compare([], [])", "no scoreboard compared anything"),
+        ("self.env.scoreboard.compare(b'', b'')", "no scoreboard compared anything"),
+        ("self.env.scoreboard.compare(0, self.env.level)", "the sequence sent nothing"),
         (SEND + "self.env.logger.error('mirror differs')", "an error was logged: mirror differs"),
         (SEND + "cocotb.pass_test()", "the simulator stopped early"),
         (SEND + "import pytest; pytest.skip('no')", "skipped"),
