@@ -18,6 +18,9 @@ KEPT = 10
 @contextmanager
 def regression_folder(build: Path, chosen: Path | None = None) -> Iterator[Path]:
     """Hold `chosen`, or a new folder under `build/runs/`, which `latest` there then points to."""
+    if chosen and not (chosen / "regression.json").exists():
+        for other in set(chosen.glob("*")) - {chosen / "lock"}:
+            raise Refusal(f"RESULTS={chosen} holds {other.name}: name a new or an empty folder")
     runs = build / "runs"
     runs.mkdir(parents=True, exist_ok=True)
     with FileLock(runs / "lock"):

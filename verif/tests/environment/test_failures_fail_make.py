@@ -64,3 +64,12 @@ def test_exactly_256_runs_that_do_not_build_fail(make, plant):
     assert "0 passed, 256 failed" in done.stdout
     assert re.search(r"the build failed: rtl/common/skid_buffer.sv:\d+", done.stdout)
     assert "(and 255 more like it)" in done.stdout
+
+
+def test_results_never_go_into_a_folder_of_other_files(make, tmp_path):
+    notes = tmp_path / "work" / "sources" / "notes.txt"
+    notes.parent.mkdir(parents=True)
+    notes.write_text("mine")
+    done = make(TEST="full_rate", RESULTS=tmp_path / "work")
+    assert "holds sources: name a new or an empty folder" in done.stderr
+    assert notes.read_text() == "mine"
