@@ -5,7 +5,6 @@ from __future__ import annotations
 import enum
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -62,8 +61,6 @@ class Bench:
 
     targets: Sequence[Target]
     nightly_seeds: int = 100
-    hdl_folders: Sequence[Path] = ()
-    """Where to find bench-only SystemVerilog, besides the bench's own `hdl/`."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import argparse
 import ast
 import importlib
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -52,6 +53,8 @@ def _parser(chosen: list[str]) -> argparse.ArgumentParser:
         command = commands.add_parser(path.stem, help=summary, description=description)
         if path.stem in chosen:
             module = importlib.import_module(f"dovela_verif.commands.{path.stem}")
+            # No shell expands the ~ of --zoo=~/zoo, and only some that of ZOO=~/zoo.
+            command.register("type", Path, lambda text: Path(os.path.expanduser(text)))
             module.add_arguments(command)
             command.set_defaults(command_main=module.main)
     return parser

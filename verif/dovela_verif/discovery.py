@@ -1,5 +1,6 @@
 """Finding benches and sequences. A folder or a file is all the registration there is."""
 
+import difflib
 import importlib
 import importlib.machinery
 import importlib.util
@@ -50,7 +51,7 @@ def load_bench(name: str) -> Bench:
 
 def hdl_folders(name: str) -> tuple[Path, ...]:
     """Where a bench keeps the SystemVerilog that is no part of the chip."""
-    return (bench_folders()[name] / "hdl", *load_bench(name).hdl_folders)
+    return (bench_folders()[name] / "hdl",)
 
 
 def sequence_files(folder: Path) -> list[Path]:
@@ -75,7 +76,16 @@ def load_sequence(path: Path) -> type[Sequence]:
         raise Refusal(f"{path}: it must define one Sequence class, and defines {len(classes)}")
     if classes[0].body is Sequence.body or not inspect.iscoroutinefunction(classes[0].body):
         raise Refusal(f"{path}: {classes[0].__name__} needs an `async def body(self)`")
+    _refuse_misspelt_settings(path, classes[0])
     return classes[0]
+
+
+def _refuse_misspelt_settings(path: Path, sequence: type[Sequence]) -> None:
+    """`target = ...` would be a new attribute, and leave `targets` at its default."""
+    settings = [name for name in vars(Sequence) if not name.startswith("_")]
+    for name in set(vars(sequence)).difference(*map(dir, sequence.__bases__)):
+        for meant in difflib.get_close_matches(name.lower(), settings, 1, 0.85):
+            raise Refusal(f"{path}: nothing reads `{name}`: write `{meant}`, or take another name")
 
 
 def bench_of(path: Path) -> str:

@@ -13,12 +13,13 @@ def main(arguments: argparse.Namespace) -> int:
     from dovela_verif.regression.selection import select
 
     runs = select(options.selection_from(arguments)).runs
-    rows = [("BENCH", "TEST", "TARGET", "SIM", "")]
+    rows = [("BENCH", "TEST", "SIM", "TARGET")]
     for bench, test in sorted({(run.bench, run.test) for run in runs}):
         alike = [run for run in runs if (run.bench, run.test) == (bench, test)]
         targets = ",".join(sorted({run.target.name for run in alike}))
         simulators = ",".join(sorted({run.simulator for run in alike}))
-        rows.append((bench, test, targets, simulators, alike[0].skip and f"({alike[0].skip})"))
+        note = alike[0].skip and f"  (skipped: {alike[0].skip})"
+        rows.append((bench, test, simulators, targets + note))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -50,7 +50,7 @@ def selection_from(arguments: argparse.Namespace) -> Selection:
     own_config = arguments.config.endswith(".toml")
     return Selection(
         config="base" if own_config else arguments.config,
-        config_file=Path(arguments.config).resolve() if own_config else None,
+        config_file=Path(arguments.config).expanduser().resolve() if own_config else None,
         seed=secrets.randbelow(10**9) if arguments.seed is None else arguments.seed,
         tier=Tier[arguments.tier.upper()],
         zoo=zoo.resolve() if zoo.is_dir() else None,

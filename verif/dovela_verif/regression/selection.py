@@ -135,6 +135,9 @@ def _cases(file: Path, sequence: type[Sequence], bench: Bench, zoo: Path | None)
     for case in cases:
         _choose(f"{file}: targets", ",".join(case.targets or ()), [t.name for t in bench.targets])
         _choose(f"{file}: simulators", ",".join(case.simulators or ()), SIMULATORS)
+        chosen = [t for t in bench.targets if _matches(",".join(case.targets or ()), t.name)]
+        if not any(set(target.simulators) & set(case.simulators or ()) for target in chosen):
+            raise Refusal(f"{file}: none of its targets runs under its simulators")
     return cases
 
 

@@ -77,6 +77,12 @@ def test_a_bad_option_is_refused_in_one_line(capsys, option, cause):
     assert cause in line
 
 
+def test_a_path_may_start_with_a_tilde(tmp_path, monkeypatch):
+    (tmp_path / "zoo").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert main(["list", "--bench=stream", "--zoo=~/zoo"]) == 0
+
+
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
@@ -88,6 +94,9 @@ def test_a_bad_option_is_refused_in_one_line(capsys, option, cause):
         ("benches.stream.env import", "uvm import Sequence as", r"mine.py: extend a bench's own"),
         ("cost = 1", "targets = ['skidd']", r"mine.py: targets=skidd matches nothing"),
         ("cost = 1", "simulators = 'vcs'", r"mine.py: simulators=vcs matches nothing"),
+        ("cost = 1", "simulators = ()", r"mine.py: none of its targets runs under"),
+        ("cost = 1", "target = 'skid'", r"mine.py: nothing reads `target`: write `targets`"),
+        ("cost = 1", "stall = False", r"mine.py: nothing reads `stall`: write `stalls`"),
         ("cost = 1", "tier = 'smoke'", r"mine.py.*'smoke' is not a valid Tier"),
     ],
 )
