@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from dovela_verif import benches
-from dovela_verif.paths import CHECKOUT, cache_folder
+from dovela_verif import benches, discovery
+from dovela_verif.paths import CHECKOUT, RTL, cache_folder
 from dovela_verif.regression.selection import Selection, select
 from dovela_verif.testplan import read_plan
 
@@ -49,6 +49,9 @@ def test_the_tutorials_sequence_passes_and_its_edit_closes_the_hole(blocks, shel
     assert holes() == {"least", "negative", "zero", "most"}
     file.write_text(code.replace(*(line[1:] for line in edit.splitlines())))
     assert holes() == set()
+    file.write_text(code.replace("(1, 7)", "(256,)"))
+    with pytest.raises(AssertionError, match="sent 256, but operands run from -256 to 255"):
+        shell(f"{regress.strip()} SIM=icarus")
 
 
 def test_a_new_file_in_a_benchs_own_folder_is_found(sequence, tmp_path, monkeypatch):
@@ -71,3 +74,14 @@ def test_the_bench_examples_work(blocks, tmp_path):
     (tmp_path / "testplan.toml").write_text(plan)
     (point,) = read_plan(tmp_path / "testplan.toml", ["back_to_back_tiles"])
     assert point.requirements == ["W8"]
+
+
+def test_the_worked_example_quotes_the_sparse_tile_as_it_is():
+    page = (CHECKOUT / "docs" / "adding-a-bench.md").read_text()
+    bench = "".join(file.read_text() for file in discovery.bench_folders()["scnn"].rglob("*.py"))
+    quoted = "".join(re.findall(r"^   ```python\n(.*?)^   ```", page, re.DOTALL | re.MULTILINE))
+    assert quoted
+    for line in quoted.splitlines():
+        assert line.strip() in bench
+    text, file = re.search(r"sed -i 's/(.+?)/.+/' /tmp/faulty/(\S+)", page).groups()
+    assert text in (RTL / file).read_text()

@@ -7,9 +7,16 @@ from cocotb.triggers import gather
 
 from dovela.systolic import OPERAND_BITS, Vector, Words
 from dovela_verif.benches.systolic.env import FLAGS, SystolicEnv
-from dovela_verif.uvm import Sequence, pack_lanes
+from dovela_verif.uvm import CheckFailure, Sequence, pack_lanes
 
 CORNERS = (-256, -1, 0, 1, 255)
+
+
+def _word(operands: Words) -> int:
+    for value in operands:
+        if not -256 <= value < 256:
+            raise CheckFailure(f"the sequence sent {value}, but operands run from -256 to 255")
+    return pack_lanes(operands, OPERAND_BITS)
 
 
 class SystolicSequence(Sequence):
@@ -40,15 +47,14 @@ class SystolicSequence(Sequence):
         """Send tiles. A whole tile needs no mark on its last row, and gets one at random."""
         beats = []
         for tile in tiles:
-            beats += [{"data": pack_lanes(row, OPERAND_BITS), "last": 0} for row in tile]
+            beats += [{"data": _word(row), "last": 0} for row in tile]
             beats[-1]["last"] = int(len(tile) < self.env.rows or self.rng.random() < 0.5)
         await self.env.weights.send(beats)
 
     async def feed(self, vectors: Iterable[Vector]) -> None:
         """Send vectors."""
         await self.env.values.send(
-            {"data": pack_lanes(v.values, OPERAND_BITS)} | {f: int(getattr(v, f)) for f in FLAGS}
-            for v in vectors
+            {"data": _word(v.values)} | {f: int(getattr(v, f)) for f in FLAGS} for v in vectors
         )
 
     async def play(self, tiles: Iterable[Words], vectors: Iterable[Vector]) -> None:
