@@ -52,6 +52,8 @@ def judge(
     absent = dict.fromkeys(s for r in merged.regressions for s in merged.absent_shards(r))
     if all_shards and absent:
         problems.append(f"The merge lacks shard {', '.join(absent)}.")
+    if not absent and all(run.status == "skipped" for run in merged.runs):
+        problems.append("Every run was skipped, so nothing was tested.")
     if not any(r.complete and not merged.absent_shards(r) for r in merged.regressions):
         part = "Not all shards of a regression" if absent else "A smoke or filtered regression"
         scope = f"{part}: judged on its tests alone. Coverage is shown, not gated."

@@ -76,6 +76,13 @@ def test_a_module_that_no_bench_measures_fails(invented):
     assert "rtl/chip/forgotten.sv" in only_problem(invented.report())
 
 
+def test_skips_alone_fail_a_regression_but_not_one_of_its_shards(invented):
+    invented.complete = False
+    invented.add("kws", status="skipped", message="no zoo")
+    assert "Every run was skipped" in only_problem(invented.report(invented.save(only=["kws"])))
+    assert publish([invented.save("shard", ["kws"], (1, 2))], invented.build)
+
+
 def test_skipped_tests_are_named_and_do_not_fail(invented, capsys):
     invented.add("kws", status="skipped", message="no zoo")
     record = invented.report()
