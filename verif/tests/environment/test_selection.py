@@ -45,6 +45,13 @@ def test_a_case_that_cannot_run_is_skipped_with_its_reason(sequence, simulate):
     assert (result.status, result.case, result.message) == ("skipped", "kws", "no zoo")
 
 
+def test_a_network_that_lacks_a_file_is_listed_as_skipped(tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine" / "model.tflite").touch()
+    (run,) = select(Selection(seed=1, bench="chip", test="zoo.mine", zoo=tmp_path)).runs
+    assert "expected.npy" in run.skip
+
+
 def test_every_replay_command_selects_exactly_its_run(sequence, tmp_path, monkeypatch):
     cases = "tier = 2; cases = classmethod(lambda cls, zoo: [Case(), Case('a'), Case('ab')])"
     mine = {"sequences": (sequence("pass", cases),)}

@@ -17,10 +17,12 @@ class Zoo(ModelSequence):
 
     @classmethod
     def cases(cls, zoo: Path | None) -> Iterator[Case]:
-        found = {f.name: Network(f) for f in zoo.iterdir() if Network(f).is_whole} if zoo else {}
+        found = {f.name: Network(f) for f in zoo.iterdir() if any(f.glob("model.*"))} if zoo else {}
         for name in sorted({*ETHOS_U55_CYCLES, *found}):
             if name not in found:
                 yield Case(name, skip="the zoo lacks it" if zoo else "no zoo")
+            elif not found[name].is_whole:
+                yield Case(name, skip="it needs a model, inputs.npy and expected.npy")
             elif (size := found[name].model.stat().st_size) > LARGE_BYTES:
                 yield Case(name, tier=Tier.NIGHTLY, cost=40 * size / LARGE_BYTES)
             else:
