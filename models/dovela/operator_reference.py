@@ -29,12 +29,12 @@ float output run on the host. Shapes are the file's static ones, so operators th
 shape are ignored. The LSTM may couple its input and forget gates; peepholes, projection and layer
 normalisation are refused.
 
-Two results are not LiteRT's:
+LiteRT rescales `FULLY_CONNECTED` in float64. The compiler checks its own multiplier at every sum
+where the result changes, and refuses the rare scales for which none agrees. An int16 layer whose
+sums can pass 32 bits without saturating its output takes two passes of the array.
 
-- An int16 `FULLY_CONNECTED` whose sum can pass 32 bits without saturating its output (a rescaling
-  factor under 2^-16) is within one step.
-- Where LiteRT's own arithmetic overflows or aborts, as in an 8-bit `SOFTMAX` over 512 or more
-  near-equal values, there is nothing to match.
+Where LiteRT's own arithmetic overflows or aborts, as in an 8-bit `SOFTMAX` over 512 or more
+near-equal values, there is nothing to match.
 
 ## ONNX
 

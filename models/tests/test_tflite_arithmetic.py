@@ -7,6 +7,7 @@ from litert_check import check, every_value, load
 from dovela.authoring.builder import sliding
 from dovela.authoring.network import Network
 from dovela.config import CONFIGS
+from dovela.errors import Refusal
 from dovela.graph import round_away
 from dovela.operators import long_multiplier, lower, rescale
 
@@ -123,6 +124,44 @@ def test_a_fully_connected_layer_with_no_32_bit_multiplier_is_exact_at_its_thres
     net.operator("FULLY_CONNECTED", [x, weights, biases], y, keepNumDims=True)
     assert long_multiplier.is_needed(load(net.model()).operators[0])
     check(net.model(), inputs=[[-1, 0, 1]])
+
+
+def at_thresholds(output_scale, spread):
+    """Each channel's sums straddle a change of its result. No `spread` makes powers of two."""
+    net = Network()
+    x = given(net, (3, 1), np.int16, 1.0)
+    scales = 2.0 ** (spread * net.random.random(40) - net.random.integers(9, 30, 40))
+    weights = net.tensor((40, 1), np.int8, scales, data=np.ones(40))
+    ties = net.random.integers(-32768, 32767, 40) + 0.5
+    sums = np.rint(ties * np.float32(output_scale) / np.array(weights.scales))
+    biases = net.tensor((40,), np.int64, scales, data=sums)
+    y = net.tensor((3, 40), np.int16, output_scale)
+    net.operator("FULLY_CONNECTED", [x, weights, biases], y, keepNumDims=True)
+    return check(net.model(), inputs=[[-1, 0, 1]])[0]
+
+
+@pytest.mark.parametrize(("output_scale", "spread"), [(0.77, 1), (1.0, 0), (3.0, 0)])
+def test_int16_sums_past_32_bits_are_exact_at_their_thresholds(output_scale, spread):
+    output = at_thresholds(output_scale, spread)
+    assert np.all(output[2] - output[0] == 1)
+
+
+def test_ties_that_float64_rounds_both_ways_are_refused():
+    with pytest.raises(Refusal, match="near to ties"):
+        at_thresholds(49 / 32, 0)
+
+
+@pytest.mark.parametrize(("rows", "channels"), [(1, 1), (5, 37)])
+def test_a_deep_int16_fully_connected_layer_is_exact(rows, channels):
+    net = Network()
+    x = given(net, (rows, 3000), np.int16, 1.0)
+    values = net.random.integers(60, 128, (channels, 3000))
+    weights = net.tensor(values.shape, np.int8, 3.3e-6, data=values)
+    y = net.tensor((rows, channels), np.int16, 1.0)
+    net.operator("FULLY_CONNECTED", [x, weights, None], y, keepNumDims=True)
+    inputs = net.random.integers(20_000, 32768, x.shape) * (-1) ** np.arange(rows)[:, None]
+    (output,) = check(net.model(), inputs=[inputs])
+    assert np.all((abs(output) > 2**31 * weights.scale) & (abs(output) < 32767))
 
 
 @pytest.mark.parametrize(("dtype", "depth"), [(np.int8, 30_000), (np.int16, 15_000)])
