@@ -31,11 +31,13 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+def write_folder(folder: Path, files: Mapping[str, bytes], *sources: Path) -> None:
     """Write files, named by relative paths, and leave the folder's other contents alone."""
+    if folder.exists() and not folder.is_dir():
+        raise Refusal(f"cannot write to {folder}: it exists and is not a folder")
     for name in files:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        check_writable(folder / name)
+        check_writable(folder / name, *sources)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".dovela-") as scratch:
         drafts = {name: Path(scratch) / str(index) for index, name in enumerate(files)}
         for name, draft in drafts.items():

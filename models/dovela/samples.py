@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from numpy.lib import format as npy
 
-from dovela.errors import Refusal
+from dovela.errors import Refusal, about
 from dovela.files import check_writable, replacing
 from dovela.graph import Array, Edge, Shape
 
@@ -40,12 +40,8 @@ def sample_shape(edge: Edge) -> Shape:
 
 def read(path: Path, edges: Sequence[Edge], quantise: bool = False) -> list[Run]:
     """The runs in a .npy or .npz file. `quantise` lets integer inputs take real values."""
-    try:
+    with about(path):
         return to_runs(load_arrays(path), edges, quantise)
-    except OSError as error:
-        raise Refusal(f"{path}: {error.strerror or error}") from error
-    except Refusal as refusal:
-        raise Refusal(f"{path}: {refusal}") from refusal
 
 
 def to_runs(
@@ -70,9 +66,9 @@ def from_runs(runs: Sequence[Sequence[Array]], edges: Sequence[Edge]) -> dict[st
     }
 
 
-def check_output(path: Path, edges: Sequence[Edge], *sources: Path) -> None:
-    """Refuse now what `write` would refuse after the run, and a path that is one of `sources`."""
-    check_writable(path, *sources)
+def check_output(path: Path, edges: Sequence[Edge]) -> None:
+    """Refuse now what `write` would refuse after the run."""
+    check_writable(path)
     if len(edges) > 1 and not _is_archive(path):
         raise Refusal(f"{path}: the model has {len(edges)} outputs, so name a .npz file")
 

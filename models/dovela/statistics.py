@@ -1,4 +1,4 @@
-"""The figures of a model's runs: what `dovela run --stats` writes, and its table of layers."""
+"""The figures of a model's runs: what `dovela run --stats` writes."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,11 +13,8 @@ from dovela.commands import Opcode
 from dovela.compiler.storage import packed_block
 from dovela.graph import Array, Softmax, Tensor
 from dovela.image import Image
-from dovela.layer_figures import LayerFigures, layer_figures, macs
+from dovela.layer_figures import layer_figures, macs
 from dovela.measurement import Measurement
-
-_NAME_WIDTH = 32
-_HEADINGS = ("layer", "operator", "MACs", "cycles", "array", "NNU", "DMA", "use", "longest stall")
 
 
 def statistics(
@@ -77,29 +74,6 @@ def softmax_cycles(image: Image, measurement: Measurement) -> int:
             ends[origin.layer] = max(ends[origin.layer], int(end))
     before = max((ends[op.name] for op in operators[:at]), default=0)
     return max(ends[operators[at].name] - before, 0)
-
-
-def summary(layers: Sequence[LayerFigures]) -> str:
-    """A table with a line a layer."""
-    table: list[tuple[str, ...]] = [_HEADINGS]
-    for layer in layers:
-        name = layer.name.encode("unicode_escape").decode()
-        counts = (layer.macs, layer.cycles, layer.array_cycles, layer.nnu_cycles, layer.dma_cycles)
-        stalls = {n: c for n, c in layer.counters.items() if "wait" in n and "dma" not in n and c}
-        worst = max(stalls, key=stalls.__getitem__, default="")
-        table.append(
-            (
-                name if len(name) <= _NAME_WIDTH else f"...{name[3 - _NAME_WIDTH :]}",
-                layer.operator,
-                *(f"{count:,}" for count in counts),
-                f"{layer.multiplier_use:.0%}" if layer.macs else "",
-                f"{worst} {stalls[worst]:,}" if worst else "",
-            )
-        )
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return "\n".join(
-        "  ".join(map("{:{}{}}".format, row, "<<>>>>>><", widths)).rstrip() for row in table
-    )
 
 
 def _mean(counts: Sequence[int]) -> int:

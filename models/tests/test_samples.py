@@ -6,6 +6,7 @@ import pytest
 
 from dovela import files, samples
 from dovela.errors import Refusal
+from dovela.files import check_writable
 from dovela.graph import Edge, Tensor
 
 
@@ -140,7 +141,7 @@ def test_an_output_never_replaces_an_input_or_a_folder(path):
         (path.parent / "missing" / "out.npy", "not a folder"),
     ]:
         with pytest.raises(Refusal, match=cause):
-            samples.check_output(output, [edge()], path)
+            check_writable(output, path)
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(path):

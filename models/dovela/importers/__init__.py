@@ -3,7 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
-from dovela.errors import Refusal
+from dovela.errors import Refusal, about
 from dovela.graph import Graph
 from dovela.importers import tflite
 from dovela.importers.checks import MAX_FILE_BYTES, check
@@ -12,16 +12,21 @@ from dovela.importers.checks import MAX_FILE_BYTES, check
 def load(path: str | PathLike[str]) -> Graph:
     """Read a quantised model, or refuse it with every cause at once."""
     path = Path(path)
-    try:
+    with about(path):
         if path.stat().st_size > MAX_FILE_BYTES:
             raise Refusal(f"the file is over the limit of {MAX_FILE_BYTES:,} bytes")
         graph = _load_onnx(path) if is_onnx(path) else tflite.parse(path.read_bytes())
         check(graph)
-    except OSError as error:
-        raise Refusal(f"{path}: {error.strerror}") from error
-    except Refusal as refusal:
-        raise Refusal(f"{path}: {refusal}") from refusal
     return graph
+
+
+def source_files(path: Path) -> list[Path]:
+    """The files of a model that `load` has accepted: its own, and any of external weights."""
+    if not is_onnx(path):
+        return [path]
+    from dovela.importers.onnx.file import weight_files
+
+    return [path, *weight_files(path)]
 
 
 def is_onnx(path: Path) -> bool:

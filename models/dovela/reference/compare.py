@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from dovela.errors import Refusal
 from dovela.graph import Array, Graph
 from dovela.importers import is_onnx
 
@@ -40,11 +42,17 @@ def differences(
         from dovela.importers.onnx.file import read
         from dovela.reference import onnxruntime
 
-        reference, slack = onnxruntime.layers(read(model), inputs, layers), 1
+        compute, slack = partial(onnxruntime.layers, read(model), inputs, layers), 1
     else:
         from dovela.reference import litert
 
-        reference, slack = litert.layers(model.read_bytes(), inputs), 0
+        compute, slack = partial(litert.layers, model.read_bytes(), inputs), 0
+    try:
+        reference = compute()
+    except Exception as error:  # ONNX Runtime's errors have no other common base.
+        raise Refusal(
+            f"{model}: the reference runtime cannot run it to compare: {error}"
+        ) from error
     found = []
     for op in graph.operators:
         if op.name in reference:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from dovela.errors import Refusal
+from dovela.errors import Refusal, about
 
 MAX_BYTES = 1 << 20
 
@@ -19,14 +19,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _read(path: Path) -> bytes:
-    with path.open("rb") as file:
+    with about(path), path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise Refusal(f"{path} is larger than 1 MiB, so it is no NNU program")
+        if len(content) > MAX_BYTES:
+            raise Refusal("it is larger than 1 MiB, so it is no NNU program")
     return content
 
 
 def main(arguments: argparse.Namespace) -> int:
+    from dovela.files import check_writable, replacing
     from dovela.nnu import assembly, images
 
     if arguments.fields:
@@ -35,19 +36,20 @@ def main(arguments: argparse.Namespace) -> int:
         return 0
     path = arguments.source or arguments.disassemble
     output = arguments.output or (arguments.source and path.parent / f"{path.stem}.bin")
-    try:
-        content = _read(path)
-        if output and output.exists() and output.samefile(path):
-            raise Refusal(f"{output} is the input; name another output with -o")
-        if arguments.source:
-            program = assembly.assemble(content.decode("utf-8-sig"), str(path))
-            output.write_bytes(images.encode_program(program))
-        elif output:
-            output.write_text(assembly.disassemble(images.decode_program(content)))
-        else:
-            print(assembly.disassemble(images.decode_program(content)), end="")
-    except UnicodeDecodeError as error:
-        raise Refusal(f"{path} is not UTF-8 text; -d reads an image") from error
-    except OSError as error:
-        raise Refusal(f"{error.filename}: {error.strerror}") from error
+    content = _read(path)
+    if arguments.source:
+        try:
+            text = content.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise Refusal(f"{path} is not UTF-8 text; -d reads an image") from error
+        result = images.encode_program(assembly.assemble(text, str(path)))
+    else:
+        with about(path):
+            result = assembly.disassemble(images.decode_program(content)).encode()
+    if not output:
+        print(result.decode(), end="")
+        return 0
+    check_writable(output, path)
+    with replacing(output) as draft:
+        draft.write_bytes(result)
     return 0

@@ -14,12 +14,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    from dovela import files, host, model
+    from dovela import files, host, importers, model
 
     host.check_name(arguments.name)
     image = model.load(arguments.model, arguments.config, packing=not arguments.no_packing).image
     written = host.model_files(image, arguments.name)
-    files.write_folder(arguments.output, written)
+    files.write_folder(arguments.output, written, *importers.source_files(arguments.model))
     print(
         f"Wrote {' and '.join(written)} to {arguments.output}: an image of {len(image.data):,} "
         f"bytes in a window of {image.size:,}, about {image.predicted_cycles:,} cycles a run."

@@ -7,7 +7,7 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from dovela.errors import Refusal
+from dovela.errors import Refusal, about
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,15 +32,11 @@ def main(arguments: argparse.Namespace) -> int:
     from dovela.config import load_config
 
     lanes = load_config(arguments.config).activation_lanes
-    try:
+    with about(arguments.tensor):
         arrays = list(samples.load_arrays(arguments.tensor).values())
         if len(arrays) != 1:
             raise Refusal(f"it holds {len(arrays)} arrays, and pack takes one")
         found = survey(arrays[0], arguments.zero_point, arguments.group, lanes)
-    except OSError as error:
-        raise Refusal(f"{arguments.tensor}: {error.strerror or error}") from error
-    except Refusal as refusal:
-        raise Refusal(f"{arguments.tensor}: {refusal}") from refusal
 
     def line(name: str, parts: Sequence[float], bits: float) -> str:
         cells = "".join(f"{part / 8:12,.0f}" for part in (*parts, bits))

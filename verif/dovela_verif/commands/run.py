@@ -45,11 +45,12 @@ def main(arguments: argparse.Namespace) -> int:
     from dovela.config import load_config
     from dovela_verif.simulation import SimulationError
 
-    _check_options(arguments)
     config, graph = load_config(arguments.config), importers.load(arguments.model)
-    samples.check_output(arguments.output, graph.outputs, arguments.model, arguments.inputs)
+    _check_options(arguments, importers.source_files(arguments.model))
+    samples.check_output(arguments.output, graph.outputs)
     runs = samples.read(arguments.inputs, graph.inputs, arguments.quantise)
     image = compile_graph(graph, config, packing=not arguments.no_packing)
+    difference = _difference(arguments.model, image, runs) if arguments.compare else None
     try:
         simulation = _run(arguments, image, runs)
     except SimulationError as error:
@@ -57,10 +58,15 @@ def main(arguments: argparse.Namespace) -> int:
         return FAILED
     _write(arguments, image, runs, simulation)
     _print_summary(arguments, image, simulation)
-    return _compare(arguments.model, image, runs) if arguments.compare else 0
+    if difference:
+        print(f"dovela: {difference}", file=sys.stderr)
+        return FAILED
+    if arguments.compare:
+        print("Every layer of every sample agrees with the reference runtime.")
+    return 0
 
 
-def _check_options(arguments: argparse.Namespace) -> None:
+def _check_options(arguments: argparse.Namespace, model_files: list[Path]) -> None:
     from dovela.files import check_writable
 
     for name in ("sim", "waves"):
@@ -69,7 +75,7 @@ def _check_options(arguments: argparse.Namespace) -> None:
     written: dict[Path, str] = {}
     for name in ("output", "stats", "timeline", "waves"):
         if path := getattr(arguments, name):
-            check_writable(path, arguments.model, arguments.inputs, Path(arguments.config))
+            check_writable(path, *model_files, arguments.inputs, Path(arguments.config))
             if (other := written.setdefault(path.resolve(), name)) != name:
                 raise Refusal(f"--{other} and --{name} both name {path}")
 
@@ -113,10 +119,10 @@ def _write(
 
 def _print_summary(arguments: argparse.Namespace, image: Image, simulation: Simulation) -> None:
     from dovela.layer_figures import layer_figures
-    from dovela.statistics import summary
+    from dovela.layer_table import layer_table
 
     if arguments.layers:
-        print(summary(layer_figures(image, simulation.measurements)))
+        print(layer_table(layer_figures(image, simulation.measurements)))
     counts = [measurement.cycles for measurement in simulation.measurements]
     cycles = " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
     source = "on the RTL of" if arguments.backend == "rtl" else "predicted for"
@@ -126,14 +132,14 @@ def _print_summary(arguments: argparse.Namespace, image: Image, simulation: Simu
     )
 
 
-def _compare(model: Path, image: Image, runs: list[Run]) -> int:
-    """The golden chip's layers stand for the RTL's, which the scoreboard has found equal."""
+def _difference(model: Path, image: Image, runs: list[Run]) -> str | None:
+    """The golden chip's layers stand for the RTL's, which the scoreboard holds equal."""
+    from tqdm import tqdm
+
     from dovela.chip import trace
     from dovela.reference.compare import differences
 
-    for number, inputs in enumerate(runs):
+    for number, inputs in enumerate(tqdm(runs, "compare", leave=False, delay=1, disable=None)):
         for first in differences(model, image.graph, inputs, trace(image, inputs)[1]):
-            print(f"dovela: sample {number}: {first}", file=sys.stderr)
-            return FAILED
-    print("Every layer of every sample agrees with the reference runtime.")
-    return 0
+            return f"sample {number}: {first}"
+    return None

@@ -3,9 +3,11 @@
 import json
 
 import numpy as np
+import onnx
 import pytest
 
 from dovela.authoring.network import Network
+from dovela.authoring.onnx import random_onnx_model
 from dovela.reference import litert
 from dovela_verif import simulation
 from dovela_verif.cli import main
@@ -92,6 +94,29 @@ def test_compare_names_the_first_layer_that_differs(monkeypatch, capsys):
     assert run("--backend", "golden", "--compare") == 1
     message = capsys.readouterr().err
     assert "sample 0" in message and f"{spoiled[0]!r} differs at [0, 0, 0, 0]" in message
+
+
+def test_compare_refuses_a_model_that_the_reference_runtime_cannot_run(folder, capsys):
+    net = Network()
+    x, weights = net.input((1, 9)), net.tensor((3, 9), np.int8, 0.01, data=np.ones(27))
+    net.operator("FULLY_CONNECTED", [x, weights, None], net.tensor((1, 3), np.int32, 1e-3))
+    (folder / "sums.tflite").write_bytes(net.model())
+    np.save("in.npy", np.ones(9, np.int8))
+    assert run("--backend", "golden", "--compare", model="sums.tflite") == 2
+    assert "reference runtime cannot run it" in capsys.readouterr().err
+    assert not (folder / "out.npy").exists()
+
+
+@pytest.mark.parametrize(
+    "words", [["run", "net.onnx", "in.npy", "-o", "model.bin"], ["compile", "net.onnx", "-o", "."]]
+)
+def test_a_models_external_weights_are_never_overwritten(words, folder, capsys):
+    model = onnx.load_model_from_string(random_onnx_model(0))
+    onnx.save(model, "net.onnx", save_as_external_data=True, location="model.bin", size_threshold=0)
+    weights = (folder / "model.bin").read_bytes()
+    assert main(words) == 2
+    assert "also an input" in capsys.readouterr().err
+    assert (folder / "model.bin").read_bytes() == weights
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,8 @@ from dovela.importers.onnx.values import (
 MAX_NODES = 10 * MAX_LAYERS
 HOW_TO_QUANTISE = (
     "Quantise every layer: call onnxruntime.quantization.quantize_static with calibration data, "
-    "and with op_types_to_quantize naming each kind of operator in the model"
+    "in its default QDQ format, and with op_types_to_quantize naming each kind of operator in "
+    "the model"
 )
 _DYNAMIC = ("DynamicQuantizeLinear", "DynamicQuantizeLSTM", "DynamicQuantizeMatMul")
 _ANY = Quantisation(np.dtype(np.int8))

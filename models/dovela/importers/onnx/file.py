@@ -45,6 +45,16 @@ def read(path: Path) -> onnx.ModelProto:
     return model
 
 
+def weight_files(path: Path) -> set[Path]:
+    tensors = _external(onnx.load_model_from_string(path.read_bytes()).graph)
+    return {path.parent / external_data_helper.ExternalDataInfo(each).location for each in tensors}
+
+
+def _external(graph: onnx.GraphProto) -> list[onnx.TensorProto]:
+    tensors = [*graph.initializer, *(field.t for node in graph.node for field in node.attribute)]
+    return list(filter(external_data_helper.uses_external_data, tensors))
+
+
 def _drop_unused(graph: onnx.GraphProto) -> None:
     wanted = {output.name for output in graph.output}
     for index in reversed(range(len(graph.node))):
@@ -56,8 +66,7 @@ def _drop_unused(graph: onnx.GraphProto) -> None:
 
 def _load_weights(graph: onnx.GraphProto, folder: Path) -> None:
     """The onnx package refuses links, and any location outside the folder."""
-    tensors = [*graph.initializer, *(field.t for node in graph.node for field in node.attribute)]
-    external = list(filter(external_data_helper.uses_external_data, tensors))
+    external = _external(graph)
     room = MAX_FILE_BYTES
     for tensor in external:
         length = external_data_helper.ExternalDataInfo(tensor).length
