@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import textwrap
+from functools import partial
 
 import pytest
 
@@ -103,7 +105,10 @@ def start_regression(tmp_path):
     def start(*options):
         command = [sys.executable, "-m", "dovela_verif", "regress", "--bench=stream", *options]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        started.append(subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **pipes))
+        # A shell's background job, as CI may be, ignores Ctrl-C and hands that down.
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        group = {"start_new_session": True, "preexec_fn": heed}
+        started.append(subprocess.Popen(command, cwd=tmp_path, **group, **pipes))
         return started[-1]
 
     yield start
