@@ -49,6 +49,20 @@ def test_the_quantisation_recipe_gives_a_model_that_runs(tmp_path, blocks):
     np.testing.assert_allclose(outputs, n * (n + 3) / 6, atol=0.03)
 
 
+def test_the_quantisation_recipe_gives_a_sliced_input_one_scale(tmp_path, blocks):
+    model = onnx.parser.parse_model("""
+        <ir_version: 10, opset_import: ["" : 21]> net (float[1,4] x) => (float[1,2] y)
+        <int64[1] zero = {0}, int64[1] one = {1}, int64[1] two = {2}, int64[1] four = {4}> {
+            a = Slice(x, zero, two, one)  b = Slice(x, two, four, one)  y = Add(a, b)
+        }
+    """)
+    onnx.save(model, tmp_path / "float.onnx")
+    names, x = {}, np.array([[-1, 0.5, 2, 3]], np.float32)
+    exec(blocks("models.md", "python")[1], names)
+    names["quantise"](tmp_path / "float.onnx", tmp_path / "net.onnx", iter([{"x": x}]))
+    np.testing.assert_allclose(dovela.load(tmp_path / "net.onnx").run(x), [[1, 3.5]], atol=0.03)
+
+
 def test_the_host_code_compiles_against_what_the_commands_write(shell, blocks, clang, tmp_path):
     shell(*blocks("integration.md", "sh"))
     (tmp_path / "host.c").write_text(*blocks("integration.md", "c"))

@@ -31,8 +31,8 @@ from dovela.importers.onnx.values import (
 MAX_NODES = 10 * MAX_LAYERS
 HOW_TO_QUANTISE = (
     "Quantise every layer: call onnxruntime.quantization.quantize_static with calibration data, "
-    "in its default QDQ format, and with op_types_to_quantize naming each kind of operator in "
-    "the model"
+    "in its default QDQ format, with op_types_to_quantize naming each kind of operator in the "
+    "model, and with extra_options={'ForceQuantizeNoInputCheck': True}"
 )
 _DYNAMIC = ("DynamicQuantizeLinear", "DynamicQuantizeLSTM", "DynamicQuantizeMatMul")
 _ANY = Quantisation(np.dtype(np.int8))
