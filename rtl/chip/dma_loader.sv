@@ -26,7 +26,7 @@ module dma_loader
     output logic                        group_last_o,
     output logic                        corrupt_o
 );
-  logic block_valid_q, block_ready, entry_ends;
+  logic entry_ends, unused_block_ready;
 
   // A parameter entry takes 16 indices, of which its planes use the first.
   assign entry_ends = transfer_i.route == RouteConstants && transfer_i.target == LoadTargetParameters &&
@@ -34,7 +34,6 @@ module dma_loader
   assign group_high_o = RangeBits'(BeatBytes) - (group_last_o ? RangeBits'(transfer_i.tail) : '0);
 
   always_ff @(posedge clk_i) begin
-    block_valid_q <= rst_ni && (start_i || (block_valid_q && !block_ready));
     if (start_i) begin
       group_addr_o <= transfer_i.address;
       group_low_o  <= RangeBits'(transfer_i.head);
@@ -45,14 +44,15 @@ module dma_loader
     end
   end
 
+  // The unpacker opens a block only once it has beats of it, and those come after start_i.
   unpacker #(
       .Lanes    (BeatBytes),
       .BeatBytes(BeatBytes)
   ) u_unpacker (
       .clk_i,
       .rst_ni,
-      .block_valid_i (block_valid_q),
-      .block_ready_o (block_ready),
+      .block_valid_i (1'b1),
+      .block_ready_o (unused_block_ready),
       .block_format_i(transfer_i.block.format),
       .block_groups_i(transfer_i.block.groups),
       .beat_valid_i,

@@ -14,6 +14,7 @@ module nnu_window (
     // verilator lint_on UNUSEDSIGNAL
     output logic        read_done_o,
     output logic        write_done_o,
+    // Counts only with a done.
     output logic        error_o,
     output logic [31:0] read_data_o,
     output logic        host_valid_o,
@@ -33,9 +34,9 @@ module nnu_window (
   always_ff @(posedge clk_i) begin
     host_valid_o <= rst_ni && (request_i ? !locked_i : host_valid_o && !host_ready_i);
     done_q <= rst_ni && (served || (request_i && locked_i));
-    error_o <= rst_ni && request_i && locked_i;
     read_data_o <= served && !host_write_o ? host_rdata_i : '0;
     if (request_i) begin
+      error_o <= locked_i;
       host_write_o <= request_write_i;
       host_addr_o <= request_addr_i;
       host_wdata_o <= request_data_i;

@@ -13,6 +13,7 @@ from dovela.registers import EVENT_NAMES
 
 Numbers = NDArray[np.int64]
 
+TALLIES = ("array_wait_weights", "array_wait_output", "array_wait_buffer", "beat_read")
 _COMMAND = np.dtype(
     [("cycle", "<u4"), ("starts", "<u4"), ("ends", "<u4"), ("counts", "<u4", len(EVENT_NAMES))]
 )
@@ -29,6 +30,13 @@ class Kind(IntEnum):
     HOST_ADDRESS = 7
     HOST_DATA = 8
     INTERRUPT = 9
+    # A command is whole, at the head of its queue.
+    ARRAY_ARRIVAL = 10
+    NNU_ARRIVAL = 11
+    DMA_ARRIVAL = 12
+    # The array's feeder gains work, or runs out of it.
+    FEEDING = 13
+    TALLY = 14
 
 
 class Stores:
@@ -77,6 +85,11 @@ class Recording:
     def interrupts(self) -> list[int]:
         """The edges at which the interrupt rose. The recorder sees each an edge later."""
         return [int(cycle) - 1 for cycle in self._notes[Kind.INTERRUPT]["cycle"]]
+
+    @property
+    def tallies(self) -> dict[str, int]:
+        """The events that the recorder counted itself."""
+        return dict(zip(TALLIES, map(int, self._notes[Kind.TALLY]["address"]), strict=True))
 
     def bursts(self, kind: Kind) -> tuple[Numbers, Numbers]:
         """The address and the beats of each."""

@@ -5,7 +5,8 @@ from typing import NoReturn
 import numpy as np
 
 from dovela.chip import Effect, GoldenChip, Space
-from dovela.commands import ENGINES, OPENING_BEATS, ArrayJob, Fault, Opcode, Status
+from dovela.commands import OPENING_BEATS, Fault, Opcode, Status
+from dovela_verif.benches.chip.events import expected_counters
 from dovela_verif.benches.chip.recording import Kind, Numbers, Stores
 from dovela_verif.benches.chip.transaction import Outcome, Request
 from dovela_verif.uvm import CheckFailure, Scoreboard
@@ -75,25 +76,13 @@ class ChipScoreboard(Scoreboard):
         )
 
     def _check_counters(self, outcome: Outcome) -> None:
-        counters, recording = outcome.measurement.counters, outcome.recording
-        jobs = [c.body for c in outcome.request.commands if isinstance(c.body, ArrayJob)]
-        self.compare(sum(map(_vectors, jobs)), counters["array_busy"], "counter array_busy")
+        expected = expected_counters(outcome)
+        for name, count in outcome.measurement.counters.items():
+            self.compare(expected[name], count, f"counter {name}")
         # A short program's padding, and weights that a script leaves over, may come after the end.
-        takes_all = outcome.request.image and len(outcome.request.commands) > OPENING_BEATS
-        for name, kind in (("beat_read", Kind.READ_BURST), ("beat_written", Kind.WRITE_BURST)):
-            beats = int(recording.bursts(kind)[1].sum())
-            if takes_all or kind == Kind.WRITE_BURST or counters[name] > beats:
-                self.compare(beats, counters[name], f"counter {name}")
-        for engine in ENGINES:
-            own = [n for name, n in counters.items() if name.startswith(engine.name.lower())]
-            longest = max(own)
-            self.require(longest <= outcome.measurement.cycles, f"{engine.name} counts too much")
-            self.compare(engine in outcome.request.opcodes, longest > 0, f"{engine.name} counts")
-
-
-def _vectors(job: ArrayJob) -> int:
-    points = job.points.chunks * job.points.rows * job.points.columns
-    return points * job.taps.y.count * job.taps.x.count * job.tiles << job.wide
+        if outcome.request.image and len(outcome.request.commands) > OPENING_BEATS:
+            asked = int(outcome.recording.bursts(Kind.READ_BURST)[1].sum())
+            self.compare(asked, expected["beat_read"], "the beats read before the end")
 
 
 def _stop(outcome: Outcome) -> str:

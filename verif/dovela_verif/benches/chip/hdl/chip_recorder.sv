@@ -1,5 +1,6 @@
 // Writes down, for recording.py, every byte that the chip stores, every burst, and each command's
-// start and end. It watches the core's own ports to its memories, from inside chip_harness.
+// arrival, start and end, and tallies the stalls that are too many to write down. It watches the
+// ports of the core's parts, from inside chip_harness.
 module chip_recorder
   import dovela_pkg::*;
 #(
@@ -16,6 +17,8 @@ module chip_recorder
     input logic                     arready,
     input logic [             31:0] axi_araddr,
     input logic [              7:0] axi_arlen,
+    input logic                     rvalid,
+    input logic                     axi_rready,
     input logic                     axi_awvalid,
     input logic                     awready,
     input logic [             31:0] axi_awaddr,
@@ -28,11 +31,16 @@ module chip_recorder
   // As recording.py's Kind.
   localparam int ArrayRows = 0, NnuRows = 1, DmaRows = 2, Unified = 3, External = 4;
   localparam int ReadBurst = 5, WriteBurst = 6, HostAddress = 7, HostData = 8, Interrupt = 9;
+  localparam int FirstArrival = 10, Feeding = 13, Tally = 14;
+  // As its TALLIES.
+  localparam int WaitWeights = 0, WaitOutput = 1, WaitBuffer = 2, BeatRead = 3, Tallies = 4;
 
   logic [ChipPortBytes-1:0] bytes;
   logic [32*EventsBits-1:0] counts;
   logic [4:0] starts;
-  logic irq_q;
+  logic [2:0] held, held_q;
+  logic irq_q, run_q, feeding, feeding_q;
+  int unsigned tallies[Tallies];
   int unsigned cycle = 0;
   int stores = 0, commands = 0, writer;
 
@@ -58,6 +66,29 @@ module chip_recorder
     $fwrite(commands, "%u", {counts, 32'(u_chip.u_core.done), 32'(starts), cycle});
   endtask
 
+  task automatic note_waits;
+    held = {
+      u_chip.u_core.g_queue[2].u_queue.whole,
+      u_chip.u_core.g_queue[1].u_queue.whole,
+      u_chip.u_core.g_queue[0].u_queue.whole
+    };
+    for (int q = 0; q < 3; q++) if (held[q] && !held_q[q]) note(FirstArrival + q, '0, '0, '0);
+    feeding = u_chip.u_core.u_array.u_feeder.job_valid_i || u_chip.u_core.u_array.u_matrix.value_valid_i;
+    if (feeding != feeding_q) note(Feeding, '0, '0, '0);
+    {held_q, feeding_q} = {held, feeding};
+  endtask
+
+  task automatic tally;
+    if (u_chip.u_core.u_array.u_matrix.value_valid_i && !u_chip.u_core.u_array.u_matrix.value_ready_o) begin
+      if (u_chip.u_core.u_array.u_matrix.value_switch_i) tallies[WaitWeights] += 1;
+      else tallies[WaitOutput] += 1;
+    end
+    if (u_chip.u_core.u_array.read_valid_o && !u_chip.u_core.u_array.read_ready_i) begin
+      tallies[WaitBuffer] += 1;
+    end
+    if (rvalid && axi_rready) tallies[BeatRead] += 1;
+  endtask
+
   always @(posedge clk_i) begin
     if (stores != 0 && (load_i || dump_i)) begin
       $fclose(stores);
@@ -65,8 +96,10 @@ module chip_recorder
       stores = 0;
     end
     if (rst_ni && load_i) begin
-      stores   = $fopen("stores.bin", "wb");
+      stores = $fopen("stores.bin", "wb");
       commands = $fopen("commands.bin", "wb");
+      {held_q, feeding_q, run_q} = '0;
+      for (int t = 0; t < Tallies; t++) tallies[t] = 0;
     end
     if (stores != 0 && rst_ni) begin
       if (u_chip.u_core.run) begin
@@ -78,7 +111,12 @@ module chip_recorder
         end
         starts = u_chip.u_core.body_valid & u_chip.u_core.body_ready;
         if (starts != '0 || u_chip.u_core.done != '0) note_commands();
+        note_waits();
+        tally();
+      end else if (run_q) begin
+        for (int t = 0; t < Tallies; t++) note(Tally, tallies[t], '0, '0);
       end
+      run_q = u_chip.u_core.run;
       if (axi_arvalid && arready) note(ReadBurst, axi_araddr, 32'(axi_arlen) + 1, '0);
       if (axi_awvalid && awready) note(WriteBurst, axi_awaddr, 32'(axi_awlen) + 1, '0);
       if (axi_wvalid && wready) note(External, '0, 32'(axi_wstrb), axi_wdata);
