@@ -119,6 +119,9 @@ def _times(
             finish = max(finish, bus + 8)
         if engine == Opcode.ARRAY:
             finish = max(finish, start + demand.writes + writes)
+        elif engine == Opcode.DMA and demand.writes:
+            # A load yields the port to the NNU, and `writes` has its own share in it.
+            finish += max(0.0, writes - demand.writes) * demand.writes / demand.busy
         free[engine] = finish
         ends[engine].append(finish + demand.latency)
         times.append((start, finish, finish + demand.latency))

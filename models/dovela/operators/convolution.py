@@ -13,7 +13,8 @@ from dovela.operators.lowering import Lowering, stages_of
 from dovela.operators.weighted import Slide, rescaling, weight_zeros
 from dovela.stages import ArrayStage, Kernel
 
-# Folding pixels repeats the weights, so it has to save this share of the passes.
+# Folding pixels repeats the weights, and a line that stays one row overlaps with no other layer.
+# So either has to bring the passes down to this share.
 _WORTHWHILE = 0.85
 
 
@@ -21,9 +22,12 @@ _WORTHWHILE = 0.85
 def convolution(op: Convolution, lowering: Lowering) -> Iterator[ArrayStage]:
     assert op.weights.data is not None
     size = lowering.config.array_size
-    slide = Slide.of(op, (op.weights.shape[1], op.weights.shape[2]), lowering, size)
+    outputs, rows, columns, depth = op.weights.shape
+    apart, in_runs = columns * -(-depth // size), -(-columns * depth // size)
+    turns = op.groups > 1 or (outputs >= size and _WORTHWHILE * apart <= in_runs)
+    slide = Slide.of(op, (rows, columns), lowering, turns)
     weights = op.weights.data.swapaxes(1, 2) if slide.turned else op.weights.data
-    outputs, rows, columns, depth = weights.shape
+    _, rows, columns, _ = weights.shape
     zeros, (step, parameters) = weight_zeros(op), rescaling(op)
     contiguous = op.groups == 1 and (slide.dilation[1] == 1 or columns == 1)
     fold = _best_fold(slide, weights.shape, size) if contiguous else 1

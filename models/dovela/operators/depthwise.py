@@ -13,7 +13,9 @@ from dovela.graph import Convolution, DepthwiseConvolution
 from dovela.nnu import programs
 from dovela.nnu.isa import Geometry
 from dovela.operators.convolution import convolution
+from dovela.operators.copying import copied
 from dovela.operators.lowering import Lowering, stages_of
+from dovela.operators.view import View
 from dovela.operators.weighted import Slide, rescaling
 from dovela.stages import Kernel, Stage, VectorStage
 
@@ -32,7 +34,10 @@ def depthwise(op: DepthwiseConvolution, lowering: Lowering) -> Iterator[Stage]:
 
     wide = op.input.dtype.itemsize > 1
     width = Geometry.of(lowering.config).width(wide)
-    slide = Slide.of(op, (rows, columns), lowering, width)
+    slide = Slide.of(op, (rows, columns), lowering, turns=2 * (-channels % width) < width)
+    if not slide.turned and op.stride[1] > 1 and 2 * op.stride[1] * channels <= width:
+        yield from _every_column(op, lowering)
+        return
     if slide.turned:
         rows, columns = columns, rows
     fold = _best_fold(slide, channels, taps, width) if slide.stride[1] == 1 else 1
@@ -58,6 +63,16 @@ def depthwise(op: DepthwiseConvolution, lowering: Lowering) -> Iterator[Stage]:
             pad=op.input.zero_point,
             weights=np.ascontiguousarray(by_chunk).view(np.uint8),
         )
+
+
+def _every_column(op: DepthwiseConvolution, lowering: Lowering) -> Iterator[Stage]:
+    """Compute the columns that a stride skips too, which fills the lanes, and then drop them."""
+    (batch, height, width, channels), stride = op.output.shape, op.stride[1]
+    shape = (batch, height, (width - 1) * stride + 1, channels)
+    dense = replace(op.output, name=f"{op.name}#dense", shape=shape)
+    yield from depthwise(replace(op, stride=(op.stride[0], 1), output=dense), lowering)
+    kept = View.of(dense, lowering).cut(2, range(0, shape[2], stride))
+    yield from copied(lowering, View.of(op.output, lowering), kept)
 
 
 def _best_fold(slide: Slide, channels: int, taps: int, width: int) -> int:

@@ -46,16 +46,16 @@ class Slide:
     """Whether the image's one row is taken as a column, so that it can be cut into bands."""
 
     @classmethod
-    def of(cls, op: Windowed, kernel: Pair, lowering: Lowering, lanes: int) -> "Slide":
-        """`lanes` is how many channels keep the engine busy without a neighbouring pixel's."""
-        (_, height, width, channels), (_, out_height, out_width, _) = (
+    def of(cls, op: Windowed, kernel: Pair, lowering: Lowering, turns: bool) -> "Slide":
+        """`turns` says that one pixel's channels keep the engine busy without its neighbours'."""
+        (_, height, width, _), (_, out_height, out_width, _) = (
             op.input.shape,
             op.output.shape,
         )
         longest = max(each.size * each.dtype.itemsize for each in (op.input, op.output))
         is_long = longest > op.input.shape[0] * lowering.config.row_buffer_bytes // 4
         is_line = height == out_height == kernel[0] == 1 and op.padding[0][0] == 0
-        turned = is_line and (channels % lanes == 0 or is_long)
+        turned = is_line and (turns or is_long)
         pairs = (
             (height, width),
             (out_height, out_width),

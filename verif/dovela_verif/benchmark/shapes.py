@@ -30,9 +30,10 @@ def tables(runs: Runs) -> Iterator[Table]:
 def _bounds(image: Image) -> dict[str, int]:
     config, operators = image.config, image.graph.operators
     depthwise = sum(macs(op) for op in operators if isinstance(op, DepthwiseConvolution))
+    stored = image.inputs[0].size + sum(op.output.size for op in operators)
     return {
         "array": (sum(map(macs, operators)) - depthwise) // config.array_size**2,
         "NNU": depthwise // (2 * config.nnu_units),
-        "rescaling": sum(op.output.size for op in operators) // config.activation_lanes,
+        "write port": stored // config.activation_lanes,
         "bus": (image.weight_bytes["stored"] + image.inputs[0].size) // config.beat_bytes,
     }
