@@ -34,7 +34,7 @@ module nnu_window (
   always_ff @(posedge clk_i) begin
     host_valid_o <= rst_ni && (request_i ? !locked_i : host_valid_o && !host_ready_i);
     done_q <= rst_ni && (served || (request_i && locked_i));
-    read_data_o <= served && !host_write_o ? host_rdata_i : '0;
+    read_data_o <= served ? host_rdata_i : '0;
     if (request_i) begin
       error_o <= locked_i;
       host_write_o <= request_write_i;
