@@ -50,7 +50,7 @@ def _growth(runs: Runs) -> Table:
     costs = {}
     for name, side, blocks in (
         ("32 x 32", 32, 1),
-        ("10 x the layers", 32, 12),
+        ("10 x the layers", 32, 18),
         ("10 x the area", 101, 1),
     ):
         graph = parse(residual_network(side, blocks))
