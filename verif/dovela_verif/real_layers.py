@@ -7,8 +7,18 @@ from numpy.typing import NDArray
 
 import dovela
 from dovela.graph import Weighted
+from dovela_verif.bench import Case
 
 DIGITS = Path(dovela.__file__).parent / "zoo" / "digits"
+
+
+def network_cases(zoo: Path | None, *names: str) -> list[Case]:
+    """The digits network, and each of `names`, skipped unless the zoo has its model and inputs."""
+
+    def has(name: str) -> bool:
+        return bool(zoo and all((zoo / name / f).exists() for f in ("model.tflite", "inputs.npy")))
+
+    return [Case(DIGITS.name), *(Case(n, skip="" if has(n) else "not in a zoo") for n in names)]
 
 
 def weighted_layers(rng: np.random.Generator) -> list[tuple[Weighted, NDArray[np.int64]]]:

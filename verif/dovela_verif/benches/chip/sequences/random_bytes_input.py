@@ -5,6 +5,7 @@ from pathlib import Path
 from dovela_verif.bench import Case
 from dovela_verif.benches.chip.model_sequence import ModelSequence
 from dovela_verif.benches.chip.networks import ETHOS_U55_CYCLES, Network
+from dovela_verif.real_layers import network_cases
 
 
 class RandomBytesInput(ModelSequence):
@@ -14,10 +15,7 @@ class RandomBytesInput(ModelSequence):
 
     @classmethod
     def cases(cls, zoo: Path | None) -> list[Case]:
-        return [Case("digits")] + [
-            Case(name, skip="" if zoo and Network(zoo / name).model.exists() else "not in a zoo")
-            for name in ETHOS_U55_CYCLES
-        ]
+        return network_cases(zoo, *ETHOS_U55_CYCLES)
 
     async def body(self) -> None:
         model = Network.named(self.case, self.zoo).model.read_bytes()

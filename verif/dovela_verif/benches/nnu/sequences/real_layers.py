@@ -12,7 +12,7 @@ from dovela.nnu.isa import LoadTarget
 from dovela.operators.rescale import weighted_rescales
 from dovela_verif.bench import Case
 from dovela_verif.benches.nnu.sequence import NnuSequence
-from dovela_verif.real_layers import DIGITS
+from dovela_verif.real_layers import DIGITS, network_cases
 
 
 class RealLayers(NnuSequence):
@@ -22,8 +22,7 @@ class RealLayers(NnuSequence):
 
     @classmethod
     def cases(cls, zoo: Path | None) -> Iterable[Case]:
-        skip = "" if zoo else "no zoo"
-        return [Case("digits"), Case("kws", skip), Case("autoencoder", skip)]
+        return network_cases(zoo, "kws", "autoencoder")
 
     async def layer(self, op: Weighted, x: Array) -> None:
         geometry, addresses, scales = self.geometry, (0, self.out), weighted_rescales(op)
