@@ -21,3 +21,10 @@ class OverlappingAccess(ChipSequence):
             await self.env.host.attempt(store)
             for load in loads:
                 self.env.scoreboard.compare(held[load.address], load.data, hex(load.address))
+        # A load straight behind one of the window takes the register block's other path.
+        for _ in range(20):
+            first = HostItem(WORDS[0])
+            first.followers = [HostItem(at) for at in WORDS[1:]]
+            await self.env.host.attempt(first)
+            for load in (first, *first.followers):
+                self.env.scoreboard.compare(held[load.address], load.data, hex(load.address))
