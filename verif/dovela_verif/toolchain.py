@@ -6,10 +6,12 @@ DOVELA_TOOLS=system uses the programs on PATH instead.
 import asyncio
 import functools
 import hashlib
+import multiprocessing
 import os
 import shutil
 import sys
 import sysconfig
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import find_libpython
@@ -76,9 +78,16 @@ def install(packages: tuple[str, ...]) -> Path:
     with FileLock(folder.with_suffix(".lock")):
         if not done.exists():
             print(f"Installing {', '.join(packages)} into {folder}", file=sys.stderr, flush=True)
-            asyncio.run(_download(packages, folder))
+            # rattler's threads can abort an interpreter that is shutting down. A forked child
+            # ends without shutting down.
+            with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+                child.submit(_fetch, packages, folder).result()
             done.touch()
     return folder
+
+
+def _fetch(packages: tuple[str, ...], folder: Path) -> None:
+    asyncio.run(_download(packages, folder))
 
 
 async def _download(packages: tuple[str, ...], folder: Path) -> None:
