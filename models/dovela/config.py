@@ -81,6 +81,11 @@ CONFIGS = {
 }
 
 
+def burst_bytes(config: Config) -> int:
+    """The unit in which commands address the unified buffer and the image."""
+    return BURST_BEATS * config.beat_bytes
+
+
 def load_config(name: str | Path = "base") -> Config:
     """A named configuration, or the one in a TOML file, where missing sizes are those of base."""
     if name in CONFIGS:

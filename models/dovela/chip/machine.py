@@ -29,7 +29,7 @@ from dovela.commands import (
     Transfer,
     decode_program,
 )
-from dovela.config import BURST_BEATS, POINTER_ENTRIES, Config
+from dovela.config import POINTER_ENTRIES, Config, burst_bytes
 from dovela.nnu.activation import Bytes, Words
 from dovela.nnu.control import chunk_lanes
 from dovela.nnu.isa import Destination, Geometry, NnuJob
@@ -114,8 +114,7 @@ class GoldenChip:
 
     def _parts(self, place: Place, start: int, beats: int) -> list[tuple[Space, Words]]:
         """The byte addresses of a span: first those in the unified buffer, then the spilled."""
-        beat = self.config.beat_bytes
-        burst = BURST_BEATS * beat
+        beat, burst = self.config.beat_bytes, burst_bytes(self.config)
         first, end = start * beat, (start + beats) * beat
         split = min(max(first, place.room * burst), end)
         if split < end and place.external * burst + end > len(self._external):

@@ -96,8 +96,7 @@ def place_rings(network: Network, config: Config, tidy: bool) -> None:
 
 def place_homes(network: Network, storage: Storage, constants: Constants) -> None:
     """Homes that are not yet in external memory get what the unified buffer has, and a spill."""
-    config = storage.config
-    burst = BURST_BEATS * config.beat_bytes
+    config, burst = storage.config, constants.burst
     unified, pointers = Arena(config.unified_buffer_bytes // burst), Arena(POINTER_ENTRIES)
     for buffer, home in network.homes.items():
         if not home.writers or buffer in storage.outputs:
@@ -124,7 +123,6 @@ def place_homes(network: Network, storage: Storage, constants: Constants) -> Non
 
 def _cache_weights(network: Network, unified: Arena, constants: Constants) -> None:
     """Copy into what is left of the unified buffer the weights that most bands would fetch."""
-    burst = BURST_BEATS * constants.config.beat_bytes
     repeated = [
         (task, work)
         for task in network.tasks
@@ -140,7 +138,7 @@ def _cache_weights(network: Network, unified: Arena, constants: Constants) -> No
         room, life = -(-span.beats // BURST_BEATS), range(task.group, task.group + 1)
         if (start := unified.find(room, life)) is not None:
             buffer = Buffer(work.stage.layer, span.beats * constants.config.beat_bytes)
-            cache = Home(buffer, room * burst, place=Place(start, room), format=RAW)
+            cache = Home(buffer, room * constants.burst, place=Place(start, room), format=RAW)
             fills[task] = Task(Route.CACHE, task.group, 1)
             fills[task].read(Home(buffer, buffer.size, place=span.place), Reach.whole(buffer, 1))
             fills[task].write(cache, Reach.whole(buffer, 1))

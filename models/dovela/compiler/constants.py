@@ -11,7 +11,7 @@ import numpy as np
 from dovela.boveda import RAW, best_format, pack
 from dovela.commands import ArrayWeights, Block, Place, Span, TileShape
 from dovela.compiler.work import Work
-from dovela.config import BURST_BEATS, Config
+from dovela.config import Config, burst_bytes
 from dovela.nnu.images import parameter_image
 from dovela.nnu.isa import PARAMETER_PLANES
 from dovela.stages import ArrayStage, Buffer, VectorStage
@@ -23,7 +23,7 @@ _ROOM = 1 << 25
 class Constants:
     def __init__(self, config: Config, packing: bool) -> None:
         self.config, self.packing = config, packing
-        self.burst = BURST_BEATS * config.beat_bytes
+        self.burst = burst_bytes(config)
         self.data = bytearray()
         self.room = 0
         """Bursts reserved after the constants."""

@@ -88,7 +88,7 @@ class _Emitter:
 
     def _home_uses(self, home: Home) -> list[Use]:
         """The DMA engine runs one transfer at a time, so these matter only to weight fetches."""
-        bursts = self.config.unified_buffer_bytes // (BURST_BEATS * self.config.beat_bytes)
+        bursts = self.config.unified_buffer_bytes // self.constants.burst
         start = home.place.unified
         return [Use("unified", bursts, start, start + home.place.room), Use(home, 1, 0, 1)]
 
