@@ -8,8 +8,9 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from dovela.config import Config
+from dovela_verif import mlperf
 from dovela_verif.benchmark import vela
-from dovela_verif.benchmark.runs import LARGE, TINY, Figures, Runs, Table
+from dovela_verif.benchmark.runs import LARGE, Figures, Runs, Table
 
 _STALLS = {
     "array_wait_sync": "Array: order",
@@ -26,7 +27,7 @@ def multipliers(config: Config) -> int:
 
 def tables(runs: Runs) -> Iterator[Table]:
     rows, speeds, share = [], {}, vela.ETHOS_MULTIPLIERS / multipliers(runs.config)
-    for name in runs.found(*TINY, LARGE):
+    for name in runs.found(*mlperf.MODELS, LARGE):
         figures, model = runs.measure(name), runs.network(name).model
         u55, u85 = vela.estimate(model, vela.U55), vela.estimate(model, vela.U85)
         yield _layers(name, figures, u85)
@@ -36,8 +37,8 @@ def tables(runs: Runs) -> Iterator[Table]:
         error = figures.stats["predicted_cycles"] / max(figures.stats["cycles"]) - 1
         ratios = (f"{speed:.2f}x", f"{speed * share:.2f}x", f"{use:.0%}", f"{error:+.1%}")
         rows.append((name, figures.cycles, u55.total(), u85.total(), *ratios))
-    if speeds.keys() >= set(TINY):
-        mean = geometric_mean(speeds[name][1] for name in TINY)
+    if speeds.keys() >= set(mlperf.MODELS):
+        mean = geometric_mean(speeds[name][1] for name in mlperf.MODELS)
         rows.append(("first four", 0, 0, 0, f"{mean:.2f}x", f"{mean * share:.2f}x", "", ""))
     headings = ("Network", "Dovela", "Ethos-U55", "Ethos-U85", "Speed", "A multiplier", "Use")
     title = f"Cycles on {runs.config.name}, less a final softmax; Arm's are Vela's estimates"

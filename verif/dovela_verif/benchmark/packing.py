@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from dovela_verif.benchmark.runs import LARGE, TINY, Figures, Runs, Table
+from dovela_verif import mlperf
+from dovela_verif.benchmark.runs import LARGE, Figures, Runs, Table
 
 GAIN_HEADINGS = ("Traffic", "Of unpacked", "Cycles", "Of unpacked")
 
@@ -14,7 +15,7 @@ def gain(packed: Figures, raw: Figures) -> tuple[int | str, ...]:
 
 def tables(runs: Runs) -> Iterator[Table]:
     rows = []
-    for name in runs.found(*TINY, LARGE):
+    for name in runs.found(*mlperf.MODELS, LARGE):
         packed = runs.measure(name)
         sizes = (packed.stats[f"{kind}_bytes"] for kind in ("activation", "weight"))
         shares = (f"{size['stored'] / size['raw']:.1%}" for size in sizes)

@@ -17,8 +17,6 @@ from dovela_verif.benches.chip.networks import Network
 from dovela_verif.real_layers import DIGITS
 from dovela_verif.simulation import simulate
 
-TINY = ("resnet8", "kws", "vww", "autoencoder")
-"""MLPerf Tiny's four networks."""
 LARGE = "mobilenet_v2"
 
 

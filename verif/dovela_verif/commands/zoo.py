@@ -13,9 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    from dovela_verif import mlperf
+    from dovela_verif import download, mlperf
 
-    for name in mlperf.MODELS:
-        mlperf.fetch(name, arguments.zoo / name, arguments.mirror or mlperf.ADDRESS)
+    for name, reference in mlperf.MODELS.items():
+        download.fetch(reference, arguments.zoo / name, arguments.mirror or mlperf.ADDRESS)
         print(f"{arguments.zoo / name} is ready")
     return 0

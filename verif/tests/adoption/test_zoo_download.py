@@ -12,6 +12,7 @@ import pytest
 import dovela
 from dovela_verif import mlperf
 from dovela_verif.cli import main
+from dovela_verif.download import SAMPLES
 from dovela_verif.real_layers import DIGITS
 
 
@@ -26,7 +27,8 @@ def served(tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), handler) as server:
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(mlperf, "ADDRESS", f"http://127.0.0.1:{server.server_port}/")
-        monkeypatch.setattr(mlperf, "MODELS", {"tiny": ("trained/digits.tflite", checksum)})
+        tiny = mlperf.Reference("trained/digits.tflite", checksum, 0)
+        monkeypatch.setattr(mlperf, "MODELS", {"tiny": tiny})
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield file, functools.partial(main, ["zoo", "--zoo", str(tmp_path / "zoo")])
         server.shutdown()
@@ -38,7 +40,7 @@ def test_a_download_gives_a_folder_that_the_chip_passes(served, tmp_path):
     folder = tmp_path / "zoo" / "tiny"
     outputs = dovela.load(folder / "model.tflite").run(np.load(folder / "inputs.npy"))
     np.testing.assert_array_equal(outputs, np.load(folder / "expected.npy"), strict=True)
-    assert len(outputs) == mlperf.SAMPLES
+    assert len(outputs) == SAMPLES
     file.unlink()
     assert download() == 0, "a second call needs no server"
 

@@ -9,6 +9,7 @@ from dovela.compiler import compile_graph
 from dovela.graph import Array, Graph
 from dovela.importers import tflite
 from dovela.measurement import Measurement
+from dovela_verif import mlperf
 from dovela_verif.benches.chip import networks
 from dovela_verif.benches.chip.memory import Bus
 from dovela_verif.benches.chip.sequence import ChipSequence
@@ -59,7 +60,8 @@ class ModelSequence(ChipSequence):
         self.env.metrics.update(cycles=cycles, predicted_cycles=image.predicted_cycles)
         if self.env.config.name != "base":
             return
-        if rival := networks.ETHOS_U55_CYCLES.get(network.name):
+        if network.name in mlperf.MODELS:
+            rival = mlperf.MODELS[network.name].ethos_u55_cycles
             require(cycles < rival, f"{cycles} cycles are no fewer than the Ethos-U55's {rival}")
         if recorded := networks.recorded_cycles().get(network.name):
             require(

@@ -20,9 +20,6 @@ TIMING = RECORD.with_name("recorded_timing.json")
 RECORD_SLACK = 0.02
 PREDICTION_SLACK = 0.05
 
-ETHOS_U55_CYCLES = {"resnet8": 106_433, "kws": 55_499, "vww": 146_278, "autoencoder": 40_929}
-"""Vela 5.2.0's estimates for the Ethos-U55-256, less a final softmax."""
-
 
 @dataclass(frozen=True)
 class Network:

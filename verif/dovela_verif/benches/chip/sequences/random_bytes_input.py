@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from dovela_verif import mlperf
 from dovela_verif.bench import Case
 from dovela_verif.benches.chip.model_sequence import ModelSequence
-from dovela_verif.benches.chip.networks import ETHOS_U55_CYCLES, Network
+from dovela_verif.benches.chip.networks import Network
 from dovela_verif.real_layers import network_cases
 
 
@@ -15,7 +16,7 @@ class RandomBytesInput(ModelSequence):
 
     @classmethod
     def cases(cls, zoo: Path | None) -> list[Case]:
-        return network_cases(zoo, *ETHOS_U55_CYCLES)
+        return network_cases(zoo, *mlperf.MODELS)
 
     async def body(self) -> None:
         model = Network.named(self.case, self.zoo).model.read_bytes()

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from dovela_verif import mlperf
 from dovela_verif.bench import Case, Tier
 from dovela_verif.benches.chip.model_sequence import ModelSequence
-from dovela_verif.benches.chip.networks import ETHOS_U55_CYCLES, Network
+from dovela_verif.benches.chip.networks import Network
 
 LARGE_BYTES = 1 << 20
 
@@ -18,7 +19,7 @@ class Zoo(ModelSequence):
     @classmethod
     def cases(cls, zoo: Path | None) -> Iterator[Case]:
         found = {f.name: Network(f) for f in zoo.iterdir() if any(f.glob("model.*"))} if zoo else {}
-        for name in sorted({*ETHOS_U55_CYCLES, *found}):
+        for name in sorted({*mlperf.MODELS, *found}):
             if name not in found:
                 yield Case(name, skip="the zoo lacks it" if zoo else "no zoo")
             elif not found[name].is_whole:
