@@ -1,6 +1,7 @@
 """The cocotb test module of every simulation: it runs the sequence that its folder describes."""
 
 import ctypes
+import gc
 import pickle
 import random
 import signal
@@ -29,6 +30,8 @@ async def run_sequence(dut: HierarchyObject) -> None:
         discovery.add_bench_folders(pickle.load(file))
         run: Run = pickle.load(file)
     context = Context(dut, run, discovery.load_sequence(run.sequence_file))
+    gc.freeze()  # what is loaded by now stays to the end, and no collection need visit it
+    gc.enable()
     random.seed(context.seed_for("random"))
     np.random.seed(context.seed_for("numpy") % 2**32)
     ConfigDB().set(None, "*", "context", context)

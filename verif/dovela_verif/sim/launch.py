@@ -21,6 +21,15 @@ from dovela_verif.run import OUTCOME_FILE, RUN_FILE, Run
 from dovela_verif.sim import simulators, verdict
 from dovela_verif.sim.build import BuildError, build
 
+# cocotb's own steps, after one of ours: imports leave no garbage, so none is looked for until
+# `entry` has made them all.
+_START_UP = (
+    "gc:disable",
+    "cocotb.logging:_configure",
+    "cocotb._init:init_package_from_simulation",
+    "cocotb.regression:_run_regression",
+)
+
 
 def run_sequence(
     bench: str,
@@ -122,6 +131,7 @@ def _cocotb_environment(run: Run) -> dict[str, str]:
         | python_variables
         | {
             "GPI_USERS": f"{libpython};{cocotb_tools.config.pygpi_entry_point()}",
+            "PYGPI_USERS": ",".join(_START_UP),
             "PYGPI_PYTHON_BIN": sys.executable,
             "PYTHONPATH": os.pathsep.join(os.path.abspath(entry) for entry in sys.path),
             "PYTHONHASHSEED": "0",

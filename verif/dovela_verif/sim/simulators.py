@@ -79,7 +79,9 @@ class Verilator:
         if waves:
             verilate += ["--trace-fst", "--trace-structs"]
         make = [str(toolchain.tool("make")), "-f", "Vtop.mk", "VM_PARALLEL_BUILDS=0"]
-        make += [f"OPT_FAST=-O{target.optimise}"]
+        # Each clock edge passes through Verilator's VPI library, and ccache compiles that once.
+        library = "s" if target.optimise == "s" else 2
+        make += [f"OPT_FAST=-O{target.optimise}", f"OPT_GLOBAL=-O{library}"]
         if tools := toolchain.prefix():
             make += ["OBJCACHE=ccache"]
             verilate += ["-CFLAGS", f"-I{tools}/include"]
