@@ -11,6 +11,7 @@ and is not written. Everything is in bytes, so `row` is a row number times the r
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,27 @@ MAX_COUNT = (1 << COUNT_BITS) - 1
 
 Offsets = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+
+
+def within(offsets: Offsets, limit: int) -> Mask:
+    """0 <= offsets < limit, in one comparison."""
+    return offsets.view(np.uint64) < limit
+
+
+def runs(memory: NDArray[np.uint8], length: int) -> NDArray[np.uint8]:
+    """A copy of `memory` in which row i holds the `length` bytes from i on, wrapping at the end."""
+    laps = [memory] * (length // len(memory) + 1)
+    ring = np.concatenate((*laps, memory[: length % len(memory)]))
+    return np.ndarray((len(memory), length), np.uint8, ring, strides=(1, 1))
+
+
+@lru_cache(maxsize=256)
+def grid(*counts: int) -> tuple[Offsets, ...]:
+    """The indices of each axis of an iteration space, shaped to broadcast. They are read-only."""
+    axes = np.ix_(*map(np.arange, counts))
+    for axis in axes:
+        axis.flags.writeable = False
+    return axes
 
 
 @dataclass(frozen=True)
@@ -41,9 +63,13 @@ class Window(Record):
 
     def locate(self, row: Offsets, col: Offsets, size: int) -> tuple[Offsets, Mask]:
         """Addresses in a buffer of `size` bytes, and which exist; `row` and `col` broadcast."""
-        start = self.base + row - np.where(row >= self.wrap, self.ring, 0)
-        exists = ((row >= 0) & (row < self.bottom)) & ((col >= 0) & (col < self.width))
-        return (start + col) & (size - 1), exists
+        return self.address(row, col, size), within(row, self.bottom) & within(col, self.width)
+
+    def address(self, row: Offsets, col: Offsets, size: int) -> Offsets:
+        start = self.base + row
+        if self.ring:
+            start -= self.ring * (row >= self.wrap)
+        return (start + col) & (size - 1)
 
 
 @dataclass(frozen=True)

@@ -92,6 +92,8 @@ def walk(windows: Words, count: int, form: Format, book: CodeBook) -> tuple[Word
                 field |= (peeks[column][position[column]] & 1) << (column - first)
                 position[column] += 1
         starts.fromlist(position)
+        if not stuffed:
+            continue
         ends = [bit + size[peek[bit]] for peek, bit in zip(peeks, position)]  # noqa: B905
         for column in stuffing:
             ends[column] = position[column] + stuffed

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from dovela.commands import ArrayJob, TileShape
 from dovela.nnu.activation import Bytes, Words
+from dovela.window import grid, runs, within
 
 Tiles = NDArray[np.int16]
 """[tile, row, column], less the zero points."""
@@ -25,10 +26,9 @@ def form_tiles(block: Bytes, shape: TileShape, size: int) -> Tiles:
     chunks[-1, :, : shape.last_cols] = block[full:][: rows * shape.last_cols].reshape(rows, -1)
     zero = chunks[:, :1] if shape.zero_row else shape.zero_point
     weights = _centred(chunks[:, int(shape.zero_row) :], zero, shape.is_unsigned)
-    runs = weights.reshape(-1, shape.depth, size)
-    if shape.depth % size:
-        runs = np.pad(runs, ((0, 0), (0, -shape.depth % size), (0, 0)))
-    return runs.reshape(-1, size, size)
+    tiles = np.zeros((shape.chunks * shape.runs, shape.depth + -shape.depth % size, size), np.int16)
+    tiles[:, : shape.depth] = weights.reshape(-1, shape.depth, size)
+    return tiles.reshape(-1, size, size)
 
 
 def tile_count(job: ArrayJob) -> int:
@@ -40,16 +40,20 @@ def job_sums(job: ArrayJob, tiles: Tiles, rows: Bytes) -> Words:
     size, source, taps, points = tiles.shape[-1], job.source, job.taps, job.points
     # Chunks that read the same values share one gather.
     chunks = points.chunks if source.c_stride else 1
-    counts = (chunks, points.rows, points.columns, taps.y.count, taps.x.count, job.tiles * size)
-    c, y, x, ky, kx, value = np.ix_(*map(np.arange, counts))
+    c, y, x, ky, kx = grid(chunks, points.rows, points.columns, taps.y.count, taps.x.count)
     row = source.top + y * source.y_stride + ky * taps.y.stride
     col = source.left + c * source.c_stride + x * source.x_stride + kx * taps.x.stride
-    where, exists = source.locate(row, col + (value << job.wide), len(rows))
-    exists &= value < (job.tiles - 1) * size + job.last_rows
-    values = _centred(rows[where], job.zero_point, job.is_unsigned or job.wide).astype(np.float64)
+    (value,) = grid(job.tiles * size)
+    loaded = runs(rows, len(value) << job.wide)[source.address(row, col, len(rows))]
     if job.wide:
-        values += 256.0 * _centred(rows[(where + 1) % len(rows)], job.zero_point, False)
-    vectors = (values * exists).reshape(chunks, points.rows * points.columns, -1)
+        low = _centred(loaded[..., ::2], job.zero_point, True)
+        values = low + 256.0 * _centred(loaded[..., 1::2], job.zero_point, False)
+    else:
+        values = _centred(loaded, job.zero_point, job.is_unsigned)
+    in_run = value < (job.tiles - 1) * size + job.last_rows
+    in_row = within(col[..., None] + (value << job.wide), source.width) & in_run
+    exists = within(row, source.bottom)[..., None] & in_row
+    vectors = (values * exists).astype(np.float64).reshape(chunks, points.rows * points.columns, -1)
     # Every sum is far below 2**53, so floating point is exact, and it has the fast matrix product.
     sums = vectors @ tiles.reshape(points.chunks, -1, size).astype(np.float64)
     by_point = sums.astype(np.int64).swapaxes(0, 1)

@@ -34,7 +34,7 @@ from dovela.nnu.activation import Bytes, Words
 from dovela.nnu.control import chunk_lanes
 from dovela.nnu.isa import Destination, Geometry, NnuJob
 from dovela.nnu.model import Nnu
-from dovela.window import Mask, Points, Window
+from dovela.window import Mask, Points, Window, grid
 
 
 class Space(Enum):
@@ -69,6 +69,16 @@ def _commands(program: bytes, config: Config) -> tuple[Command, ...]:
 
 # A layer's weights come again for every band of rows and for every sample.
 _unpack = lru_cache(maxsize=128)(unpack)
+
+
+@lru_cache(maxsize=256)
+def _results(out: Window, points: Points, sizes: tuple[int, ...], size: int) -> tuple[Words, Mask]:
+    """The addresses that a job writes, and which of its (y, x, chunk, byte) go there."""
+    y, x, c, byte = grid(points.rows, points.columns, points.chunks, max(sizes))
+    col = out.left + c * out.c_stride + x * out.x_stride + byte
+    where, exists = out.locate(out.top + y * out.y_stride, col, size)
+    exists &= byte < np.array(sizes)[c]
+    return where[exists], exists
 
 
 class GoldenChip:
@@ -172,14 +182,6 @@ class GoldenChip:
         if transfer.chain:
             self.pointers[transfer.pointer] = start + len(packed) // beat
 
-    def _results(self, out: Window, points: Points, sizes: Words) -> tuple[Words, Mask]:
-        """Where a job's results go, by (y, x, chunk, byte), and which of them are written."""
-        counts = (points.rows, points.columns, points.chunks, int(sizes.max()))
-        y, x, c, byte = np.ix_(*map(np.arange, counts))
-        col = out.left + c * out.c_stride + x * out.x_stride + byte
-        where, exists = out.locate(out.top + y * out.y_stride, col, len(self.rows))
-        return where, exists & (byte < sizes[c])
-
     def _array(self, job: ArrayJob) -> None:
         count, size = tile_count(job), self.config.array_size
         tiles = self._tiles.popleft()
@@ -190,10 +192,12 @@ class GoldenChip:
         sums = job_sums(job, tiles[:count], self.rows)
         lanes = sums.reshape(*sums.shape[:2], -1)
         results = self.nnu.activation.activate(lanes, job.step, job.parameter_base)
-        valid = np.append(np.full(job.points.chunks - 1, size), job.last_cols)
-        where, exists = self._results(job.out, job.points, valid << job.step.size)
-        stored = results.reshape(*sums.shape[:3], -1)[..., : where.shape[-1]]
-        self._store(Space.ROWS, where[exists], stored[exists])
+        sizes = (size << job.step.size,) * (job.points.chunks - 1) + (
+            job.last_cols << job.step.size,
+        )
+        where, exists = _results(job.out, job.points, sizes, len(self.rows))
+        stored = results.reshape(*sums.shape[:3], -1)[..., : exists.shape[-1]]
+        self._store(Space.ROWS, where, stored[exists])
 
     def _nnu(self, job: NnuJob) -> None:
         taken = self.nnu.stream_bytes(job)
@@ -204,5 +208,5 @@ class GoldenChip:
         program = self.nnu.program(job)
         if sizes := [each.step.size for each in program if each.route.to == Destination.DATA]:
             valid = chunk_lanes(self.nnu.geometry, job) << max(sizes)
-            where, exists = self._results(job.out, job.points, valid)
-            self._store(Space.ROWS, where[exists], self.rows[where[exists]])
+            where, _ = _results(job.out, job.points, tuple(valid.tolist()), len(self.rows))
+            self._store(Space.ROWS, where, self.rows[where])

@@ -24,6 +24,12 @@ BIAS_PLANES = slice(0, 6)
 MULTIPLIER_PLANES = slice(6, 10)
 SHIFT_PLANE = 10
 
+# What each plane is worth in the bias, the multiplier and the shift.
+_PLACES = np.zeros((PARAMETER_PLANES, 3), np.int64)
+_PLACES[BIAS_PLANES, 0] = 256 ** np.arange(6)
+_PLACES[MULTIPLIER_PLANES, 1] = 256 ** np.arange(4)
+_PLACES[SHIFT_PLANE, 2] = 1
+
 
 def wrap(values: Words, bits: int | Words) -> Words:
     """The low `bits` bits of each value, as a signed number."""
@@ -64,15 +70,11 @@ class ActivationUnit:
 
     def channels(self, first: int | Words, count: int) -> tuple[Words, Words, Words]:
         """Bias, multiplier and shift of `count` lanes, in the entries from each of `first` on."""
-        lane = np.arange(count)
-        entries = (np.asarray(first)[..., None] + lane // self.lanes) % PARAMETER_ENTRIES
-        records = self.parameters[entries, :PARAMETER_PLANES, lane % self.lanes].astype(np.int64)
-        places = 1 << 8 * np.arange(6)
-        return (
-            wrap(records[..., BIAS_PLANES] @ places, 48),
-            records[..., MULTIPLIER_PLANES] @ places[:4],
-            records[..., SHIFT_PLANE] & 63,
-        )
+        entries = np.add.outer(first, np.arange(-(-count // self.lanes)))
+        planes = self.parameters.take(entries, axis=0, mode="wrap").swapaxes(-1, -2)
+        records = planes.reshape(*entries.shape[:-1], -1, 16)[..., :count, :PARAMETER_PLANES]
+        terms = records @ _PLACES
+        return wrap(terms[..., 0], 48), terms[..., 1].copy(), terms[..., 2] & 63
 
     def apply(
         self,

@@ -46,8 +46,9 @@ def unroll(program: Program, passes: int) -> Program:
 
 def chunk_lanes(geometry: Geometry, job: NnuJob) -> NDArray[np.int64]:
     """The valid lanes of each chunk."""
-    left = job.total_lanes - job.chunk_lanes * np.arange(job.points.chunks)
-    return np.maximum(np.minimum(left, min(job.chunk_lanes, geometry.width(job.wide))), 0)
+    most = min(job.chunk_lanes, geometry.width(job.wide))
+    lefts = (job.total_lanes - job.chunk_lanes * chunk for chunk in range(job.points.chunks))
+    return np.array([max(0, min(left, most)) for left in lefts], np.int64)
 
 
 def stream_rows(job: NnuJob, program: Program) -> int:
@@ -58,8 +59,10 @@ def stream_rows(job: NnuJob, program: Program) -> int:
 
 def stream_beats(geometry: Geometry, job: NnuJob, program: Program) -> int:
     """Beats, of N bytes, that the job takes from the weight stream."""
+    if not (rows := stream_rows(job, program)):
+        return 0
     beats = sum(geometry.row_beats(lanes, job.wide) for lanes in chunk_lanes(geometry, job))
-    return beats * job.points.rows * job.points.columns * stream_rows(job, program)
+    return beats * job.points.rows * job.points.columns * rows
 
 
 def cycles(geometry: Geometry, job: NnuJob, program: Program) -> int:

@@ -24,6 +24,7 @@ from dovela.nnu.isa import (
     Program,
 )
 from dovela.nnu.points import PointBlock
+from dovela.window import grid
 
 
 def load_indices(target: LoadTarget, first: int, beats: int) -> list[int]:
@@ -57,8 +58,8 @@ class Nnu:
         memory[:, rows % memory.shape[1]] = beats
 
     def program(self, job: NnuJob) -> Program:
-        rows = (job.start + np.arange(job.length)) % PROGRAM_DEPTH
-        return decode_program(self.program_memory[rows].tobytes())
+        rows = range(job.start, job.start + job.length)
+        return decode_program(self.program_memory.take(rows, axis=0, mode="wrap").tobytes())
 
     def stream_bytes(self, job: NnuJob) -> int:
         """How much of the weight stream the job takes."""
@@ -70,17 +71,22 @@ class Nnu:
         rows = self._stream_rows(job, program, stream)
         order = unroll(program, job.passes)
         memories = (self.data, self.weights, self.activation)
-        whole = [[slice(0, count)] for count in rows.shape[1:4]]
-        single = [[slice(i, i + 1) for i in range(count)] for count in rows.shape[1:4]]
-        for block in product(*(single if job.serial else whole)):
-            c, y, x = (np.arange(axis.start, axis.stop) for axis in block)
-            PointBlock(self.geometry, job, memories, (c, y, x), rows[:, *block]).run(order)
+        counts = rows.shape[1:4]
+        if not job.serial:
+            PointBlock(self.geometry, job, memories, grid(*counts), rows).run(order)
+            return
+        for point in product(*map(range, counts)):
+            coordinates = np.reshape(point, (3, 1, 1, 1))
+            own = rows[:, *(slice(i, i + 1) for i in point)]
+            PointBlock(self.geometry, job, memories, tuple(coordinates), own).run(order)
 
     def _stream_rows(self, job: NnuJob, program: Program, stream: bytes) -> Bytes:
         """The stream by (row, c, y, x, byte). A row of one beat holds that beat twice."""
         geometry, points = self.geometry, job.points
         count = stream_rows(job, program)
         shape = (points.chunks, points.rows, points.columns, count, geometry.row_bytes)
+        if not count and not stream:
+            return np.empty((0, *shape[:3], geometry.row_bytes), np.uint8)
         sizes = np.repeat(
             [geometry.row_beats(lanes, job.wide) for lanes in chunk_lanes(geometry, job)],
             points.rows * points.columns * count,

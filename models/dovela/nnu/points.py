@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from dovela.config import NNU_WEIGHT_ROWS
@@ -26,7 +25,7 @@ from dovela.nnu.isa import (
     WeightSource,
     WordSize,
 )
-from dovela.window import Window
+from dovela.window import Window, grid, runs, within
 
 _Array = NDArray[Any]
 _BATCH_WORDS = 1 << 20  # Long repeats run in batches of about this size.
@@ -40,14 +39,14 @@ class PointBlock:
         geometry: Geometry,
         job: NnuJob,
         memories: tuple[Bytes, Bytes, ActivationUnit],
-        coordinates: tuple[Words, Words, Words],
+        coordinates: tuple[Words, ...],
         stream: Bytes,
     ) -> None:
         """`stream` holds the points' rows of the weight stream, by (row, c, y, x, byte)."""
         self.geometry, self.job, self.stream = geometry, job, stream
         self.data, self.weights, self.activation = memories
-        self.c, self.y, self.x = np.ix_(*coordinates)
-        self.shape = tuple(map(len, coordinates))
+        self.c, self.y, self.x = coordinates
+        self.shape = stream.shape[1:4]
         self.valid = chunk_lanes(geometry, job)[self.c][..., None]
         self.tap = self.weight_index = self.stream_index = 0
         self.fresh = True
@@ -64,9 +63,7 @@ class PointBlock:
         self.accumulators: _Array = blank
         self.temps: list[_Array] = [blank] * TEMPORARIES
         # No point reads what it has stored, so this copy serves every load.
-        reach = 4 * self.lanes
-        ring = np.concatenate((self.data, np.resize(self.data[:reach], reach)))
-        self.reads = as_strided(ring, (len(self.data), reach), (1, 1))
+        self.reads = runs(self.data, 4 * self.lanes)
         batch = max(1, _BATCH_WORDS // blank.size)
         for instruction in program:
             count = repeats(instruction, job)
@@ -120,12 +117,12 @@ class PointBlock:
         col = col + tap % taps.x.count * taps.x.stride
         size = instruction.size if job.wide else WordSize.BYTE
         distinct = self.geometry.lanes if size == WordSize.WORD else self.lanes
-        byte = np.arange((1 if instruction.broadcast else min(distinct, self.lanes)) << size)
-        loaded = self.reads[window.locate(row, col, len(self.data))[0], : len(byte)]
-        pad = np.resize(to_bytes(np.array([job.pad]), size), len(byte))
-        np.copyto(loaded, pad, where=((row < 0) | (row >= window.bottom))[..., None])
-        cols = col[..., None] + byte
-        np.copyto(loaded, pad, where=(cols < 0) | (cols >= window.width))
+        distinct = 1 if instruction.broadcast else min(distinct, self.lanes)
+        (byte,) = grid(distinct << size)
+        loaded = self.reads[window.address(row, col, len(self.data)), : len(byte)]
+        pad = to_bytes(np.full(distinct, job.pad), size)
+        exists = within(row, window.bottom)[..., None] & within(col[..., None] + byte, window.width)
+        loaded = np.where(exists, loaded, pad)
         words: _Array = loaded.view(("u1", "<u2", "<i4")[size])
         if job.wide and size == WordSize.BYTE:
             words = (words if instruction.data_unsigned else words.view(np.int8)).astype(np.uint16)
@@ -166,7 +163,7 @@ class PointBlock:
         source = self.temps[route.source] if route.from_temp else self.accumulators
         self.fresh |= not route.from_temp
         parameter = job.parameter_base + self.c * job.parameter_stride
-        operand = self.temps[route.operand].astype(np.int64, copy=False)
+        operand = self.temps[route.operand].astype(np.int64, copy=False) if route.role else 0
         result = self.activation.apply(
             source.astype(np.int64), step, parameter, route.role, operand
         )
@@ -183,7 +180,7 @@ class PointBlock:
         else:
             where = self._weight_rows(1)[0, ..., None] * self.geometry.row_bytes + byte
             memory, exists = self.weights.reshape(-1), exists & (byte < self.geometry.row_bytes)
-        where, exists = np.broadcast_arrays(where, exists, stored)[:2]
+            where, exists = np.broadcast_arrays(where, exists, stored)[:2]
         memory[where[exists]] = stored[exists]
 
 
