@@ -56,5 +56,5 @@ def job_sums(job: ArrayJob, tiles: Tiles, rows: Bytes) -> Words:
     vectors = (values * exists).astype(np.float64).reshape(chunks, points.rows * points.columns, -1)
     # Every sum is far below 2**53, so floating point is exact, and it has the fast matrix product.
     sums = vectors @ tiles.reshape(points.chunks, -1, size).astype(np.float64)
-    by_point = sums.astype(np.int64).swapaxes(0, 1)
+    by_point: Words = sums.astype(np.int64).swapaxes(0, 1)
     return by_point.reshape(points.rows, points.columns, points.chunks, size)
