@@ -7,6 +7,14 @@ from dovela_verif.bench import Bench, CodeCoverage, Target, Tier
 from dovela_verif.benches.chip.env import ChipEnv
 
 _SMALL = Target("small", top="chip_harness", env=ChipEnv, config="small", tier=Tier.SMOKE)
+# Counting toggles costs two seconds a run and most of the speed, so few sequences name this one.
+_TOGGLES = dataclasses.replace(
+    _SMALL,
+    name="small_toggles",
+    simulators=("verilator",),
+    coverage=CodeCoverage.TOGGLE,
+    tier=Tier.REGRESS,
+)
 
 
 def fast_target(config: Config) -> Target:
@@ -22,6 +30,6 @@ def fast_target(config: Config) -> Target:
 
 
 BENCH = Bench(
-    targets=[_SMALL, fast_target(CONFIGS["base"]), fast_target(CONFIGS["large"])],
+    targets=[_SMALL, _TOGGLES, fast_target(CONFIGS["base"]), fast_target(CONFIGS["large"])],
     nightly_seeds=10,
 )

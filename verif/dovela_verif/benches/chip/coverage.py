@@ -39,6 +39,9 @@ UNPACKERS = ("dma", "array", "nnu")
 DAMAGES = ("cut", "extended", "noise")
 ILLEGAL = ("magic", "opening", "short", "opcode", "unended", "noise", "bodies")
 TRESPASSES = ("read", "write", "below", "empty", "wrapping")
+RACES = ("outside_corrupt", "abort_ok", "abort_outside_window", "abort_corrupt_stream")
+LEADS = {"before": -1, "with": 0, "after": 1}
+"""The clock of a race's first cause, counted from its second."""
 
 _WAYS = {"read": False, "write": True}
 _ONE_OR_MORE = {"one": 1, "several": lambda count: count > 1}
@@ -137,7 +140,10 @@ class ChipCoverage:
             damage=DAMAGES,
             illegal=ILLEGAL,
             trespass=TRESPASSES,
-        ).cross("unpacker", "damage")
+            race=RACES,
+            lead=LEADS,
+        )
+        self.fault.cross("unpacker", "damage").cross("race", "lead")
         self.field = group("field", changed=DATA_FIELDS)
         self._homes: dict[int, str] = {}
         self._last_status: Status | None = None

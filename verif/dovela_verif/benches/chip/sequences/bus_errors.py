@@ -11,6 +11,7 @@ from dovela_verif.benches.chip.sequence import ChipSequence
 
 
 class BusErrors(ChipSequence):
+    targets = ("small", "small_toggles")
     simulators = ("verilator",)
     cost = 3
 

@@ -12,6 +12,7 @@ from dovela_verif.benches.chip.sequence import ChipSequence
 
 
 class Contention(ChipSequence):
+    targets = ("small", "small_toggles")
     cost = 3
 
     async def body(self) -> None:

@@ -8,6 +8,7 @@ from dovela_verif.benches.chip.sequence import ChipSequence
 
 
 class LargestCounts(ChipSequence):
+    targets = ("small", "small_toggles")
     simulators = ("verilator",)
     nightly_seeds = 2
     cost = 4

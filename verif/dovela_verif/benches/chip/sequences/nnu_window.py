@@ -14,7 +14,7 @@ SOURCE, RESULT = 0x100, 0x400
 
 
 class NnuWindow(ChipSequence):
-    targets = ("small", "base")
+    targets = ("small", "small_toggles", "base")
     cost = 3
 
     async def body(self) -> None:

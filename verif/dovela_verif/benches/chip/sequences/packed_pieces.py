@@ -13,6 +13,7 @@ ROOMS = (0, 1, 16)
 
 
 class PackedPieces(ChipSequence):
+    targets = ("small", "small_toggles")
     cost = 3
 
     async def body(self) -> None:

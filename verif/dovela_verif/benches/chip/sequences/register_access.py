@@ -12,7 +12,7 @@ UNMAPPED = (Register.CYCLES + 4, 0x1000, Register.NNU - 4)
 
 
 class RegisterAccess(ChipSequence):
-    targets = ("small", "base")
+    targets = ("small", "small_toggles", "base")
     tier = Tier.SMOKE
     nightly_seeds = 2
     cost = 3

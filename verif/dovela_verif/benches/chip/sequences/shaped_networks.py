@@ -8,7 +8,7 @@ from dovela_verif.benches.chip.model_sequence import ModelSequence
 
 
 class ShapedNetworks(ModelSequence):
-    targets = ("*",)
+    targets = ("small", "base", "large")
     simulators = ("verilator",)
     tier = Tier.NIGHTLY
     nightly_seeds = 1

@@ -1,0 +1,54 @@
+"""A sound block with any one high bit added to its address lies outside the window."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from dovela.commands import (
+    BEAT_ADDRESS_BITS,
+    BEAT_COUNT_BITS,
+    BURST_LENGTH_BITS,
+    ArrayWeights,
+    Block,
+    Body,
+    Route,
+    Span,
+    Status,
+    Transfer,
+)
+from dovela_verif.benches.chip.script import Script
+from dovela_verif.benches.chip.sequence import ChipSequence
+
+USERS: tuple[Callable[[Block], Body], ...] = (
+    lambda block: Transfer(Route.LOAD, block=block),
+    lambda block: Transfer(Route.STORE, block=block),
+    ArrayWeights,
+    lambda block: block,
+)
+PROGRAM_BEATS = 32
+NEAR_BITS = 6
+"""The whole image has fewer beats than this many bits count."""
+
+
+class DistantBlocks(ChipSequence):
+    simulators = ("verilator",)
+    nightly_seeds = 1
+    cost = 2
+
+    async def body(self) -> None:
+        for user in USERS:
+            script = Script(self.env.config, PROGRAM_BEATS)
+            near = script.block(self.rng.bytes(self.env.config.beat_bytes))
+            for span in _moved(near.span):
+                script.commands.clear()
+                # The load keeps the run going until the weights are asked for.
+                script.add(user(replace(near, span=span)), Transfer(block=near))
+                await self.run(self.request(script, faults=[Status.OUTSIDE_WINDOW]))
+            await self.run_well()
+
+
+def _moved(span: Span) -> Iterator[Span]:
+    for bit in range(NEAR_BITS, BEAT_COUNT_BITS):
+        yield replace(span, start=span.start | 1 << bit)
+    for bit in range(NEAR_BITS, BEAT_ADDRESS_BITS):
+        external = span.place.external | 1 << bit - BURST_LENGTH_BITS
+        yield replace(span, place=replace(span.place, external=external))
