@@ -50,4 +50,8 @@ class EveryField(RandomSequence):
                 job = self.job(wide, points=Points(chunks), serial=True, **lanes)
                 each = self.instruction(wide, op=NnuOp.MAC, weight=weight)
                 works.append(self.work(job, [self.opening(wide, 0), each, shown]))
+            # The lanes run out before the chunks do.
+            for total in (0, 1, width):
+                job = self.job(wide, points=Points(3), chunk_lanes=width, total_lanes=total)
+                works.append(self.work(job, [self.opening(wide, 0), shown]))
             await self.run_all(works)
