@@ -3,7 +3,8 @@
 A stage covers a whole layer, or a part of one, as `rows` x `columns` points in chunks of lanes. It
 addresses flat buffers as `dovela.window` describes, and knows nothing of where they will lie. The
 scheduler cuts it by rows and chunks, so a row should be an image row where there is one: only the
-rows that a job touches need be on the chip at once.
+rows that a job touches need be on the chip at once. A line, which is a stage of one row whose
+accesses have a `span` and no `y_step`, is cut by columns.
 
 Each byte of a buffer is written once. Stages that write one buffer follow each other, with no
 other stage between them, and every reader comes after them all.
@@ -51,6 +52,8 @@ class Access:
     left: int = 0
     c_stride: int = 0
     x_stride: int = 0
+    span: int = 0
+    """For a line: the bytes that a point touches from its start on, over all chunks and taps."""
 
     @classmethod
     def rows(cls, buffer: Buffer, height: int, **walk: int) -> "Access":

@@ -1,5 +1,6 @@
 """The back half on tensors too large for the chip: fusion, rings, packed homes, spills, waits."""
 
+import cProfile
 from collections import deque
 from dataclasses import replace
 
@@ -52,6 +53,25 @@ def branching_model(seed):
             channels = net.pick([x.shape[3], x.shape[3], 4, 17, 24])
             made.append(net.convolution(x, channels, kernel, stride, activation="RELU"))
     return net.model(*dict.fromkeys([made[-1], net.pick(made[1:])]))
+
+
+def line_model(seed):
+    """Layers along one row, some too long for the small chip to hold whole."""
+    net = Network(seed)
+    shape = (net.pick([1, 1, 2]), 1, net.between(2, 700), net.pick([1, 3, 8, 12, 24, 40]))
+    x = net.input(shape, net.pick([np.int8, np.int8, np.int16]))
+    for _ in range(net.between(2, 4)):
+        kernel, stride = (1, net.between(1, 9)), (1, net.pick([1, 1, 2, 3]))
+        spread = {"dilation": (1, net.pick([1, 1, 2, 3]))}
+        if net.chance(0.5):
+            x = net.convolution(x, x.shape[3], kernel, stride, depthwise=True, **spread)
+        elif net.chance(0.2):
+            x = net.elementwise("ADD", x, net.convolution(x, x.shape[3], kernel))
+        elif net.chance(0.2):
+            x = net.pool("MAX_POOL_2D", x, kernel, stride, "SAME")
+        else:
+            x = net.convolution(x, net.pick([4, 12, 24]), kernel, stride, **spread)
+    return net.model(x)
 
 
 def reordered(image, random):
@@ -108,6 +128,40 @@ def check(model, config, **options):
 def test_branching_networks_match_litert_in_any_order_that_the_waits_allow(seed):
     options = [{}, {"fusion": 1}, {"fusion": 2}, {"packing": False}][seed % 4]
     check(branching_model(seed), SMALL if seed % 3 else BASE, **options)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_networks_along_a_line_match_litert_in_any_order_that_the_waits_allow(seed):
+    options = [{}, {"fusion": 1}][seed % 2]
+    check(line_model(seed), SMALL if seed % 3 == 0 else BASE, **options)
+
+
+@pytest.mark.parametrize("channels", [1, 5, 16, 24])
+@pytest.mark.parametrize(("stride", "dilation"), [(2, 1), (3, 1), (2, 3), (3, 2)])
+def test_strided_depthwise_layers_match_litert(channels, stride, dilation):
+    net = Network(channels)
+    x, spread = net.input((1, 9, 61, channels)), (1, dilation)
+    y = net.convolution(x, channels, (2, 3), (2, stride), dilation=spread, depthwise=True)
+    check(net.model(y), BASE)
+
+
+@pytest.mark.parametrize(
+    ("name", "cycles"), [("line_separable", 12_000), ("separable_stride_2", 11_500)]
+)
+def test_thin_depthwise_layers_fill_the_lanes(name, cycles):
+    assert compile_graph(parse(SHAPED_NETWORKS[name]()), BASE).predicted_cycles < cycles
+
+
+def test_the_work_of_compiling_a_very_wide_image_grows_as_its_height():
+    def calls(height):
+        net = Network(4)
+        x = net.input((1, height, 1499, 8))
+        graph = parse(net.model(net.pool("MAX_POOL_2D", x, (2, 2), (2, 2))))
+        with cProfile.Profile() as profile:
+            compile_graph(graph, SMALL)
+        return sum(function.callcount for function in profile.getstats())
+
+    assert calls(64) < 4.6 * calls(16)
 
 
 @pytest.mark.parametrize("name", SHAPED_NETWORKS)

@@ -55,6 +55,27 @@ def _grouped(net: Network, x: Tensor) -> Tensor:
     return net.convolution(net.convolution(x, 64, (3, 3), groups=4), 64, (3, 3), groups=8)
 
 
+def _fire(net: Network, x: Tensor) -> Tensor:
+    for _ in range(2):
+        y = net.convolution(x, 16, activation="RELU")
+        near, far = (net.convolution(y, 48, (k, k), activation="RELU") for k in (1, 3))
+        x = net.concatenate([net.operator("QUANTIZE", [near], net.like(far, far.shape)), far], 3)
+    return x
+
+
+def _upsampling(net: Network, x: Tensor) -> Tensor:
+    for channels in (32, 16):
+        x = net.transposed_convolution(x, channels, (4, 4), (2, 2), activation="RELU")
+    return net.convolution(x, 3, (3, 3))
+
+
+def _pooled_line(net: Network, x: Tensor) -> Tensor:
+    for channels in (12, 24, 48):
+        x = net.convolution(x, channels, (1, 7), activation="RELU")
+        x = net.pool("MAX_POOL_2D", x, (1, 2), (1, 2))
+    return net.fully_connected(net.mean(x, (1, 2), keep=False), 5)
+
+
 def _build(shape: Shape, body: _Body) -> bytes:
     net = Network(seed=1)
     return net.model(body(net, net.input(shape)))
@@ -78,6 +99,9 @@ SHAPED_NETWORKS: dict[str, Callable[[], bytes]] = {
         "grouped": ((1, 16, 16, 64), _grouped),
         "pooled": ((1, 48, 48, 3), _pooled),
         "perceptron": ((1, 784), _perceptron),
+        "fire": ((1, 27, 27, 64), _fire),
+        "upsampling": ((1, 12, 12, 64), _upsampling),
+        "line_pooled": ((1, 1, 1200, 3), _pooled_line),
     }.items()
 }
 

@@ -95,7 +95,10 @@ class _Emitter:
     def job(self, band: Band, work: Work, columns: range, piece: range) -> None:
         stage, task, rows = work.stage, band.task, band.rows
         step = Step(NnuJob(), stage.layer, band.start)
-        placed: dict[str, Any] = {"points": Points(len(piece), len(rows), len(columns))}
+        points = Points(len(piece), len(rows), len(columns))
+        if work.is_line:
+            columns, points = rows, Points(len(piece), 1, len(rows))
+        placed: dict[str, Any] = {"points": points}
         names = ("source",) if isinstance(stage, ArrayStage) else ("a", "b")
         operands = [*zip(names, stage.sources, task.reads, strict=False)]
         for name, access, (ring, reach) in (*operands, ("out", stage.out, task.writes[0])):

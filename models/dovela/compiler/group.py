@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import lcm
 
 from dovela.commands import Opcode, Route
+from dovela.compiler.frontier import Frontier
 from dovela.compiler.storage import Storage
 from dovela.compiler.tasks import Channel, Ring, Task
 from dovela.compiler.work import NEVER, Reach, Work
@@ -57,7 +58,10 @@ def form_group(works: list[Work], span: range, storage: Storage, grain: Grain) -
     for buffer, ring in rings.items():
         stays = buffer in storage.residents
         reaches = [reach for _, reach in ring.writers + ring.readers]
-        block = storage.block(buffer, min(lcm(*(reach.unit for reach in reaches)), buffer.size))
+        unit = min(lcm(*(reach.unit for reach in reaches)), buffer.size)
+        if unit == buffer.size and any(reach.is_line for reach in reaches):
+            unit = storage.config.beat_bytes  # The ring is whole, so a transfer may end anywhere.
+        block = storage.block(buffer, unit)
         if ring.writers:
             if buffer in storage.exported or (storage.last_use[buffer] >= span.stop and not stays):
                 stores.append(
@@ -88,7 +92,7 @@ def _transfer(route: Route, ring: Ring, reach: Reach) -> Task:
 
 def _banded(works: list[Work], index: int, grain: Grain) -> Task:
     work = works[index]
-    rows = work.stage.rows
+    rows = work.rows
     most = max(1, grain.pixels // work.pixels)
     # A tile takes as long to shift in as `size` vectors. Weights too large for the unified buffer
     # cross the bus for every band, so they should serve twice as many.
@@ -123,36 +127,31 @@ def _dry_run(tasks: list[Task]) -> dict[Channel, int]:
     """
     done = dict.fromkeys(tasks, 0)
     peaks: dict[Channel, int] = {}
+    rings = dict.fromkeys(ring for task in tasks for ring, _ in task.writes + task.reads)
+    made = {ring: Frontier(ring.writers, done) for ring in rings}
+    stores = {ring: [use for use in ring.readers if use[0].what is Route.STORE] for ring in rings}
+    taken = {
+        ring: Frontier([use for use in ring.readers if use[0].what is not Route.STORE], done)
+        for ring in rings
+    }
 
     def advance(task: Task) -> None:
         end = min(done[task] + task.band, task.rows)
         for ring, reach in task.reads:
-            while behind := [
-                (made.low[done[writer]], order, writer)
-                for order, (writer, made) in enumerate(ring.writers)
-                if done[writer] < bisect_left(made.low, reach.high[end])
-            ]:
-                advance(min(behind)[2])
-        for ring, reach in task.writes:
-            oldest = min(its.low[done[user]] for user, its in ring.writers + ring.readers)
-            peaks[ring] = max(peaks.get(ring, 0), reach.high[end] - oldest)
+            while made[ring].byte < reach.high[end]:
+                advance(made[ring].hindmost()[1])
+        ((ring, reach),) = task.writes
+        unstored = (its.low[done[store]] for store, its in stores[ring])
+        oldest = min(made[ring].byte, taken[ring].byte, *unstored)
+        peaks[ring] = max(peaks.get(ring, 0), reach.high[end] - oldest)
         done[task] = end
         # A store takes each block as soon as it is whole.
-        for ring, _ in task.writes:
-            whole = min(made.low[done[writer]] for writer, made in ring.writers)
-            for reader, its in ring.readers:
-                if reader.what is Route.STORE:
-                    done[reader] = bisect_left(its.high, min(whole, NEVER - 1) + 1) - 1
+        for store, its in stores[ring]:
+            done[store] = bisect_left(its.high, min(made[ring].byte, NEVER - 1) + 1) - 1
 
-    def progress(task: Task) -> float:
-        ring, reach = task.writes[0]
-        return reach.low[done[task]] / ring.buffer.size
-
-    def is_sink(task: Task) -> bool:
-        readers = (reader for reader, _ in task.writes[0][0].readers)
-        return all(reader.what is Route.STORE or done[reader] == reader.rows for reader in readers)
-
-    writers = [task for task in tasks if task.writes]
-    while writers := [task for task in writers if done[task] < task.rows]:
-        advance(min(filter(is_sink, writers), key=progress))
+    unmade = list(dict.fromkeys(ring for task in tasks for ring, _ in task.writes))
+    while unmade := [ring for ring in unmade if made[ring].byte < NEVER]:
+        sinks = (ring for ring in unmade if taken[ring].byte == NEVER)
+        ring = min(sinks, key=lambda ring: made[ring].byte / ring.buffer.size)
+        advance(made[ring].hindmost()[1])
     return peaks

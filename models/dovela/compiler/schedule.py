@@ -1,12 +1,12 @@
 """Order the bands of all tasks: whichever can start first goes next."""
 
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
 
 from dovela.commands import Opcode, Route
+from dovela.compiler.frontier import Frontier
 from dovela.compiler.tasks import Channel, Task
 from dovela.compiler.work import NEVER, Reach, Work
 from dovela.config import Config
@@ -25,59 +25,87 @@ class Band:
     """The clock at which it is planned to start."""
 
 
-_Gate = tuple[Task, Reach, int]
-"""Another task, and the byte that it has to pass first."""
+class _Passage:
+    """When one engine's readers, or its writers, are through with each part of a channel."""
 
+    def __init__(self, users: list[tuple[Task, Reach]], done: dict[Task, int]) -> None:
+        self._frontier = Frontier(users, done)
+        self._bytes, self._times = [self._frontier.byte], [0]
 
-def _gates(task: Task, first: int, end: int) -> Iterator[_Gate]:
-    for channel, reach in task.reads:
-        yield from ((writer, made, reach.high[end]) for writer, made in channel.writers)
-    for channel, reach in task.writes:
-        if (overwritten := reach.high[end] - channel.size) > 0:
-            users = chain(channel.readers, channel.writers)
-            yield from ((user, its, overwritten) for user, its in users if user is not task)
-        for old in channel.evicts if first == 0 else ():
-            yield from ((user, its, NEVER) for user, its in chain(old.readers, old.writers))
+    def note(self, time: int) -> None:
+        """One of them has a new band, which ends at `time`."""
+        self._bytes.append(self._frontier.byte)
+        self._times.append(time)
+
+    def time(self, byte: int) -> int:
+        """For everything below `byte`; NEVER if that is not yet scheduled."""
+        band = bisect_left(self._bytes, byte)
+        return self._times[band] if band < len(self._times) else NEVER
 
 
 class _Progress:
     """How far each task has been scheduled, and when those rows will be finished."""
 
     def __init__(self, tasks: list[Task]) -> None:
-        self.marks = {task: [0] for task in tasks}
-        self.times = {task: [0] for task in tasks}
-        self._stopped_by: dict[Task, tuple[int, _Gate]] = {}
+        self.done = dict.fromkeys(tasks, 0)
+        channels = {channel for task in tasks for channel, _ in task.reads + task.writes}
+        self._written = {channel: self._by_engine(channel.writers) for channel in channels}
+        self._read = {channel: self._by_engine(channel.readers) for channel in channels}
 
-    def passed(self, task: Task, reach: Reach, byte: int) -> int:
-        """When `task` is through with everything below `byte`; NEVER if not yet scheduled."""
-        marks = self.marks[task]
-        band = bisect_left(marks, bisect_left(reach.low, byte))
-        return self.times[task][band] if band < len(marks) else NEVER
+    def _by_engine(self, users: list[tuple[Task, Reach]]) -> dict[Opcode, _Passage]:
+        return {
+            engine: _Passage([use for use in users if use[0].engine == engine], self.done)
+            for engine in {task.engine for task, _ in users}
+        }
 
-    def ready(self, task: Task, end: int) -> int:
+    def add(self, task: Task, end: int, time: int) -> None:
+        """The task's rows up to `end` will be finished at `time`."""
+        self.done[task] = end
+        for passages, uses in ((self._read, task.reads), (self._written, task.writes)):
+            for channel, _ in uses:
+                passages[channel][task.engine].note(time)
+
+    def ready(self, task: Task, end: int, without: Channel | None = None) -> int:
         """When the task's next rows, up to `end`, have their input and room for their output."""
-        first, time = self.marks[task][-1], 0
-        if any(reach.high[end] - channel.size > reach.low[first] for channel, reach in task.writes):
-            return NEVER
-        # What stopped it last time most likely still does, which spares asking all the others.
-        last = self._stopped_by.get(task)
-        if last and last[0] == end and self.passed(*last[1]) == NEVER:
-            return NEVER
-        for gate in _gates(task, first, end):
-            if (time := max(time, self.passed(*gate))) == NEVER:
-                self._stopped_by[task] = (end, gate)
-                break
+        time = 0
+        for passages, byte in self._gates(task, end, without):
+            for passage in passages.values():
+                if (time := max(time, passage.time(byte))) == NEVER:
+                    return NEVER
         return time
 
-    def is_ahead(self, task: Task) -> bool:
+    def _gates(
+        self, task: Task, end: int, without: Channel | None
+    ) -> Iterator[tuple[dict[Opcode, _Passage], int]]:
+        """Other tasks, and the byte that they have to pass first."""
+        for channel, reach in task.reads:
+            if channel is not without:
+                yield self._written[channel], reach.high[end]
+        ((channel, reach),) = task.writes
+        olds = [(old, NEVER) for old in channel.evicts] if self.done[task] == 0 else []
+        for used, byte in ((channel, reach.high[end] - channel.size), *olds):
+            yield self._read[used], byte
+            yield self._written[used], byte
+
+    def slack(self, task: Task) -> int:
+        """Of tasks that could start together, the one with the least goes first."""
+        if task.what is Route.CACHE:
+            return -self._is_awaited(task.writes[0][0])
+        return task.what is Route.LOAD and self._is_ahead(task)
+
+    def _is_awaited(self, cache: Channel) -> bool:
+        """Whether its weights are all that the first band of their layer lacks."""
+        ((reader, _),) = cache.readers
+        return self.ready(reader, _fair_end(reader, 0, reader.least), without=cache) < NEVER
+
+    def _is_ahead(self, load: Task) -> bool:
         """Whether a load has already brought all that its readers' next bands need."""
-        if task.what is not Route.LOAD:
-            return False
-        ring, loaded = task.writes[0]
+        ring, loaded = load.writes[0]
+        # Of many readers, the last is the likeliest to say no.
         return all(
-            reach.high[min(reader.rows, self.marks[reader][-1] + reader.band)]
-            <= loaded.low[self.marks[task][-1]]
-            for reader, reach in ring.readers
+            reach.high[min(reader.rows, self.done[reader] + reader.band)]
+            <= loaded.low[self.done[load]]
+            for reader, reach in reversed(ring.readers)
         )
 
 
@@ -85,40 +113,49 @@ def schedule(tasks: list[Task], config: Config) -> Iterator[Band]:
     progress = _Progress(tasks)
     free = dict.fromkeys((Opcode.ARRAY, Opcode.NNU, Opcode.DMA), 0)
     latency = {Opcode.ARRAY: 2 * config.array_size + 30, Opcode.NNU: 25, Opcode.DMA: 5}
-    waiting = [task for task in reversed(tasks) if task.rows]
-    active: list[Task] = []
+    waiting = [place for place in reversed(range(len(tasks))) if tasks[place].rows]
+    # Places in `tasks`: all that are active, and each channel's writers by where they start.
+    active: list[int] = []
+    writers: dict[Channel, list[int]] = defaultdict(list)
 
-    def earliest(grudging: bool) -> tuple[int, bool, int, int]:
-        """The least (start, can wait, place in `active`, end row) of the shortest fair bands."""
-        best = (NEVER, False, 0, 0)
-        writers: dict[Channel, int] = defaultdict(int)
-        for place, task in enumerate(active):
-            writers[channel := task.writes[0][0]] += 1
-            if free[task.engine] <= best[0] and (grudging or writers[channel] <= _WRITERS):
-                first = progress.marks[task][-1]
+    def earliest(places: list[int], grudging: bool) -> tuple[int, int, int, int]:
+        """The least (start, slack, place, end row) of the shortest fair bands."""
+        best = (NEVER, 0, 0, 0)
+        for place in places:
+            if free[(task := tasks[place]).engine] <= best[0]:
+                first = progress.done[task]
                 end = first + 1 if grudging else _fair_end(task, first, task.least)
-                if (start := max(progress.ready(task, end), free[task.engine])) <= best[0]:
-                    best = min(best, (start, progress.is_ahead(task), place, end))
+                start = max(progress.ready(task, end), free[task.engine])
+                if start <= best[0] and start < NEVER:
+                    best = min(best, (start, progress.slack(task), place, end))
         return best
 
     while waiting or active:
-        while waiting and (len(active) < _WINDOW or waiting[-1].group == active[0].group):
-            active.append(waiting.pop())
-        start, _, place, end = earliest(grudging=False)
-        if start == NEVER:
-            start, _, place, end = earliest(grudging=True)
+        while waiting and (
+            len(active) < _WINDOW or tasks[waiting[-1]].group == tasks[active[0]].group
+        ):
+            active.append(place := waiting.pop())
+            channel = tasks[place].writes[0][0]
+            insort(writers[channel], place, key=lambda at: tasks[at].writes[0][1].low[0])
+        foremost = [place for places in writers.values() for place in places[:_WRITERS]]
+        for places, grudging in ((foremost, False), (foremost, True), (active, True)):
+            start, _, place, end = earliest(places, grudging)
+            if start < NEVER:
+                break
         assert start < NEVER, "the rings were sized so that some task can always go on"
-        task = active[place]
-        first = progress.marks[task][-1]
+        task = tasks[place]
+        first = progress.done[task]
         for count in range(task.band, end - first, -1):
             if progress.ready(task, longer := _fair_end(task, first, count)) <= start:
                 end = max(end, longer)
                 break
         free[task.engine] = start + _clocks(task, first, end, config)
-        progress.marks[task].append(end)
-        progress.times[task].append(free[task.engine] + latency[task.engine])
+        progress.add(task, end, free[task.engine] + latency[task.engine])
         if end == task.rows:
-            del active[place]
+            del active[bisect_left(active, place)]
+            writers[channel := task.writes[0][0]].remove(place)
+            if not writers[channel]:
+                del writers[channel]
         yield Band(task, range(first, end), start)
 
 

@@ -25,10 +25,19 @@ class Reach:
     high: list[int]
     unit: int
     """A ring must be a multiple of this, so that no row straddles its end."""
+    is_line: bool = False
+    """The task's rows are parts of one such unit."""
 
     @classmethod
     def of(cls, access: Access, rows: int, kernel: Kernel) -> "Reach":
         pitch, size = access.pitch, access.buffer.size
+        if access.span:
+            starts = access.left + np.arange(rows) * access.x_stride
+            low, high = (
+                access.offset + np.clip(at, 0, access.width)
+                for at in (starts, starts + access.span)
+            )
+            return cls(access.buffer, [*low.tolist(), NEVER], [0, *high.tolist()], pitch, True)
         slides = access.y_step >= 0 and kernel.y_step >= 0
         if not slides or access.offset % pitch + access.width > pitch:
             return cls.whole(access.buffer, rows)
@@ -62,17 +71,31 @@ class Work:
     def engine(self) -> Opcode:
         return Opcode.ARRAY if isinstance(self.stage, ArrayStage) else Opcode.NNU
 
+    @property
+    def is_line(self) -> bool:
+        return self.stage.out.span > 0
+
+    @property
+    def rows(self) -> int:
+        """What bands are made of: the stage's rows, or a line's points."""
+        return self.stage.columns if self.is_line else self.stage.rows
+
+    @property
+    def columns(self) -> int:
+        """Points in each of those."""
+        return 1 if self.is_line else self.stage.columns
+
     @cached_property
     def reads(self) -> tuple[Reach, ...]:
         stage = self.stage
         kernels = (stage.kernel, Kernel())
         return tuple(
-            Reach.of(a, stage.rows, k) for a, k in zip(stage.sources, kernels, strict=False)
+            Reach.of(a, self.rows, k) for a, k in zip(stage.sources, kernels, strict=False)
         )
 
     @cached_property
     def write(self) -> Reach:
-        return Reach.of(self.stage.out, self.stage.rows, Kernel())
+        return Reach.of(self.stage.out, self.rows, Kernel())
 
     @property
     def computed_weights(self) -> Buffer | None:
@@ -86,8 +109,9 @@ class Work:
         """Pixels in a row, by which neighbouring layers choose like bands."""
         stage, tensor = self.stage, self.stage.out.buffer.tensor
         if isinstance(stage, ArrayStage) or tensor is None or not tensor.shape:
-            return stage.columns
-        return max(1, stage.out.pitch // (tensor.shape[-1] * tensor.dtype.itemsize))
+            return self.columns
+        row = stage.out.span or stage.out.pitch
+        return max(1, row // (tensor.shape[-1] * tensor.dtype.itemsize))
 
     @property
     def chunk_lanes(self) -> int:
@@ -125,7 +149,7 @@ class Work:
     @cached_property
     def column_parts(self) -> list[range]:
         most = ACCUMULATOR_DEPTH if self.engine == Opcode.ARRAY else MAX_COUNT
-        return even_parts(self.stage.columns, most)
+        return even_parts(self.columns, most)
 
     @cached_property
     def taps(self) -> Taps:
@@ -177,7 +201,7 @@ class Work:
     def clocks(self, rows: int) -> int:
         """For a band of `rows` rows, if nothing makes it wait."""
         loading = self.tiles * self.config.array_size * len(self.column_parts)
-        return max(rows * self.stage.columns * self._point_clocks, loading) + control.JOB_GAP
+        return max(rows * self.columns * self._point_clocks, loading) + control.JOB_GAP
 
 
 def even_parts(count: int, most: int) -> list[range]:

@@ -10,12 +10,11 @@ import numpy as np
 
 from dovela.graph import Array, Convolution
 from dovela.operators.lowering import Lowering, stages_of
-from dovela.operators.weighted import Slide, rescaling, weight_zeros
+from dovela.operators.weighted import WORTH_A_LINE, Slide, rescaling, weight_zeros
 from dovela.stages import ArrayStage, Kernel
 
-# Folding pixels repeats the weights, and a line that stays one row overlaps with no other layer.
-# So either has to bring the passes down to this share.
-_WORTHWHILE = 0.85
+# Folding pixels repeats the weights, so it has to bring the passes down to this share.
+_WORTH_FOLDING = 0.93
 
 
 @stages_of.register
@@ -24,7 +23,7 @@ def convolution(op: Convolution, lowering: Lowering) -> Iterator[ArrayStage]:
     size = lowering.config.array_size
     outputs, rows, columns, depth = op.weights.shape
     apart, in_runs = columns * -(-depth // size), -(-columns * depth // size)
-    turns = op.groups > 1 or (outputs >= size and _WORTHWHILE * apart <= in_runs)
+    turns = op.groups > 1 or (outputs >= size and WORTH_A_LINE * apart <= in_runs)
     slide = Slide.of(op, (rows, columns), lowering, turns)
     weights = op.weights.data.swapaxes(1, 2) if slide.turned else op.weights.data
     _, rows, columns, _ = weights.shape
@@ -72,13 +71,13 @@ def convolution(op: Convolution, lowering: Lowering) -> Iterator[ArrayStage]:
 
 def _best_fold(slide: Slide, shape: tuple[int, ...], size: int) -> int:
     """How many output pixels one point should make."""
-    outputs, _, columns, depth = shape
+    outputs, _, _, depth = shape
     height, width = slide.out_size
 
     def passes(fold: int) -> float:
-        run = ((fold - 1) * slide.stride[1] + columns) * depth
+        run = slide.run(fold) * depth
         tiles = -(-fold * outputs // size) * -(-run // size)
-        return tiles * max(size, height * -(-width // fold)) / (_WORTHWHILE if fold > 1 else 1)
+        return tiles * max(size, height * -(-width // fold)) / (_WORTH_FOLDING if fold > 1 else 1)
 
     return min(range(1, min(size, width) + 1), key=passes)
 

@@ -1,23 +1,30 @@
 """Depthwise convolution: on the NNU, a channel a lane, or else as a grouped convolution.
 
-With a stride of 1 the lanes run on into the next pixels, so any number of channels fills them.
+The lanes run on into the next pixels, so any number of channels fills them. With a stride, each
+further pixel's window lies further ahead of its lanes, which takes more taps, with weights of zero
+for the other pixels.
 """
 
 from collections.abc import Iterator
 from dataclasses import fields, replace
+from math import gcd
 
 import numpy as np
 
 from dovela.config import NNU_WEIGHT_ROWS
-from dovela.graph import Convolution, DepthwiseConvolution
+from dovela.graph import Array, Convolution, DepthwiseConvolution
 from dovela.nnu import programs
 from dovela.nnu.isa import Geometry
 from dovela.operators.convolution import convolution
 from dovela.operators.copying import copied
 from dovela.operators.lowering import Lowering, stages_of
 from dovela.operators.view import View
-from dovela.operators.weighted import Slide, rescaling
+from dovela.operators.weighted import WORTH_A_LINE, Slide, rescaling
 from dovela.stages import Kernel, Stage, VectorStage
+
+# Clocks that it is worth to save a row of weights, and to copy a pixel out from among others.
+_ROW_CLOCKS = 8
+_DROP_CLOCKS = 2
 
 
 @stages_of.register
@@ -34,16 +41,17 @@ def depthwise(op: DepthwiseConvolution, lowering: Lowering) -> Iterator[Stage]:
 
     wide = op.input.dtype.itemsize > 1
     width = Geometry.of(lowering.config).width(wide)
-    slide = Slide.of(op, (rows, columns), lowering, turns=2 * (-channels % width) < width)
-    if not slide.turned and op.stride[1] > 1 and 2 * op.stride[1] * channels <= width:
+    slide = Slide.of(op, (rows, columns), lowering, turns=False)
+    fold = _best_fold(slide, width)
+    if slide.is_line and _clocks(slide, fold, width) > WORTH_A_LINE * _clocks(slide, 1, width):
+        slide, fold = Slide.of(op, (rows, columns), lowering, turns=True), 1
+    if _every_column_is_faster(slide, fold, width):
         yield from _every_column(op, lowering)
         return
-    if slide.turned:
-        rows, columns = columns, rows
-    fold = _best_fold(slide, channels, taps, width) if slide.stride[1] == 1 else 1
-    lanes = fold * channels
+    kernel, lanes = _kernel(slide, fold), fold * channels
     weight = programs.Operand(np.int16 if wide else op.weights.dtype, op.weights.zero_points[0])
-    by_tap = np.tile(op.weights.data.reshape(taps, channels), fold).astype(weight.dtype)
+    by_tap = _folded(slide, fold, op.weights.data, weight.zero_point).astype(weight.dtype)
+    taps = len(by_tap)
     by_chunk = np.pad(by_tap, ((0, 0), (0, -lanes % width))).reshape(taps, -1, width).swapaxes(0, 1)
     step, parameters = rescaling(op)
     source = programs.Operand(op.input.dtype, op.input.zero_point)
@@ -54,7 +62,7 @@ def depthwise(op: DepthwiseConvolution, lowering: Lowering) -> Iterator[Stage]:
             columns=-(-slide.out_size[1] // fold),
             a=slide.source(image, fold, 0, width),
             out=slide.result(image, fold, 0, width),
-            kernel=Kernel(rows, slide.dilation[0], columns, slide.dilation[1] * slide.pixel),
+            kernel=kernel,
             lanes=lanes,
             parameters=np.tile(parameters, (fold, 1)),
             program=programs.depthwise(taps, source, weight, step),
@@ -75,15 +83,47 @@ def _every_column(op: DepthwiseConvolution, lowering: Lowering) -> Iterator[Stag
     yield from copied(lowering, View.of(op.output, lowering), kept)
 
 
-def _best_fold(slide: Slide, channels: int, taps: int, width: int) -> int:
+def _every_column_is_faster(slide: Slide, fold: int, width: int) -> bool:
+    (height, kept), stride = slide.out_size, slide.stride[1]
+    if stride == 1 or 2 * stride * slide.op.input.shape[3] > width:
+        return False
+    dense = replace(slide, stride=(slide.stride[0], 1), out_size=(height, (kept - 1) * stride + 1))
+    clocks = _clocks(dense, _best_fold(dense, width), width) + _DROP_CLOCKS * height * kept
+    return clocks < _clocks(slide, fold, width)
+
+
+def _kernel(slide: Slide, fold: int) -> Kernel:
+    """The taps at which the lanes of `fold` pixels all pass their windows."""
+    step = gcd(slide.dilation[1], (fold > 1) * (slide.stride[1] - 1))
+    columns = (slide.run(fold) - fold) // step + 1
+    return Kernel(slide.kernel[0], slide.dilation[0], columns, step * slide.pixel)
+
+
+def _folded(slide: Slide, fold: int, weights: Array, zero: int) -> Array:
+    """[tap, pixel x channel]: each pixel's weights, at the taps where its lanes meet its window."""
+    kernel, channels = _kernel(slide, fold), weights.shape[3]
+    folded = np.full((kernel.rows, kernel.columns, fold, channels), zero, weights.dtype)
+    pixel, column = np.ogrid[:fold, : slide.kernel[1]]
+    ahead = pixel * (slide.stride[1] - 1) + column * slide.dilation[1]
+    folded[:, ahead * slide.pixel // kernel.x_stride, pixel] = weights.reshape(
+        kernel.rows, 1, -1, channels
+    )
+    return folded.reshape(-1, fold * channels)
+
+
+def _weight_rows(slide: Slide, fold: int, width: int) -> int:
+    """Those of all chunks, which are also the clocks of a point."""
+    kernel = _kernel(slide, fold)
+    return -(-fold * slide.op.input.shape[3] // width) * kernel.rows * kernel.columns
+
+
+def _clocks(slide: Slide, fold: int, width: int) -> int:
+    points = slide.out_size[0] * -(-slide.out_size[1] // fold)
+    return _weight_rows(slide, fold, width) * (points + _ROW_CLOCKS)
+
+
+def _best_fold(slide: Slide, width: int) -> int:
     """How many pixels one point should cover. More pixels repeat the weights."""
-
-    def chunks(fold: int) -> int:
-        return -(-fold * channels // width)
-
-    def clocks(fold: int) -> int:
-        points = slide.out_size[0] * -(-slide.out_size[1] // fold)
-        return chunks(fold) * (points + 8)
-
     folds = range(2, min(width, slide.out_size[1]) + 1)
-    return min([1, *(f for f in folds if chunks(f) * taps <= NNU_WEIGHT_ROWS * 2 // 3)], key=clocks)
+    fitting = (f for f in folds if _weight_rows(slide, f, width) <= NNU_WEIGHT_ROWS * 2 // 3)
+    return min([1, *fitting], key=lambda fold: _clocks(slide, fold, width))

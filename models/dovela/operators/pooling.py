@@ -114,6 +114,10 @@ def slid(
 
     pixel = source.layout.strides[2]
     window = {"top": -top, "y_step": op.stride[0], "left": -left * pixel}
+    results = {"x_stride": out.layout.strides[2]}
+    if source.shape[1] == rows == op.kernel[0] == 1 and top == 0 and columns > 1 and b is None:
+        window |= {"y_step": 0, "span": ((op.kernel[1] - 1) * op.dilation[1] + 1) * pixel}
+        results |= {"y_step": 0, "span": results["x_stride"]}
     for batch in range(out.shape[0]):
         yield VectorStage(
             layer=op.name,
@@ -123,7 +127,7 @@ def slid(
             chunk_lanes=chunk_lanes,
             a=image(source[batch], **window, x_stride=op.stride[1] * pixel),
             b=b,
-            out=image(out[batch], x_stride=out.layout.strides[2]),
+            out=image(out[batch], **results),
             kernel=Kernel(op.kernel[0], op.dilation[0], op.kernel[1], op.dilation[1] * pixel),
             program=recipe.program,
             wide=recipe.wide,

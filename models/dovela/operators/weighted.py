@@ -11,6 +11,9 @@ from dovela.operators.lowering import Lowering
 from dovela.operators.rescale import weighted_rescales
 from dovela.stages import Access, Parameters
 
+WORTH_A_LINE = 0.85
+"""A line that stays one row is on the chip all at once, so it has to cut the clocks to this."""
+
 
 def rescaling(op: Weighted) -> tuple[ActivationStep, Parameters]:
     """The layer's last step, and its parameters for each output channel."""
@@ -42,8 +45,11 @@ class Slide:
     stride: Pair
     dilation: Pair
     before: Pair
+    kernel: Pair
     turned: bool
-    """Whether the image's one row is taken as a column, so that it can be cut into bands."""
+    """Whether the image's one row is taken as a column, which can stream through a ring."""
+    is_line: bool
+    """Whether it has one row, which stays a row."""
 
     @classmethod
     def of(cls, op: Windowed, kernel: Pair, lowering: Lowering, turns: bool) -> "Slide":
@@ -62,14 +68,22 @@ class Slide:
             op.stride,
             op.dilation,
             (op.padding[0][0], op.padding[1][0]),
+            kernel,
         )
-        size, out_size, stride, dilation, before = ((x, y) if turned else (y, x) for y, x in pairs)
-        return cls(op, lowering, size, out_size, stride, dilation, before, turned)
+        size, out_size, stride, dilation, before, kernel = (
+            (x, y) if turned else (y, x) for y, x in pairs
+        )
+        geometry = (size, out_size, stride, dilation, before, kernel)
+        return cls(op, lowering, *geometry, turned, is_line and not turned)
 
     @property
     def pixel(self) -> int:
         """Bytes of an input pixel."""
         return self.op.input.shape[3] * self.op.input.dtype.itemsize
+
+    def run(self, fold: int) -> int:
+        """Pixels of an input row under `fold` neighbouring windows."""
+        return (fold - 1) * self.stride[1] + (self.kernel[1] - 1) * self.dilation[1] + 1
 
     def source(self, image: int, fold: int, channel: int, c_stride: int) -> Access:
         """From `channel` on, `fold` output pixels a point. `c_stride` counts channels."""
@@ -81,10 +95,11 @@ class Slide:
             pitch,
             offset=image * self.size[0] * pitch,
             top=-self.before[0],
-            y_step=self.stride[0],
+            y_step=0 if self.is_line else self.stride[0],
             left=channel * item - self.before[1] * self.pixel,
             c_stride=c_stride * item,
             x_stride=fold * self.stride[1] * self.pixel,
+            span=self.run(fold) * self.pixel * self.is_line,
         )
 
     def result(self, image: int, fold: int, channel: int, c_stride: int) -> Access:
@@ -97,7 +112,9 @@ class Slide:
             self.out_size[0],
             pitch,
             offset=image * self.out_size[0] * pitch,
+            y_step=0 if self.is_line else 1,
             left=channel * item,
             c_stride=c_stride * item,
             x_stride=fold * pixel,
+            span=(fold * pixel - channel * item) * self.is_line,
         )
