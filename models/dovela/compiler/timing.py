@@ -63,22 +63,24 @@ def predict(program: list[tuple[Step, Command]], config: Config) -> tuple[list[r
         return [], _FIRST_COMMAND + _ENDING
     demands = _demands(program, config)
     commands = [command for _, command in program]
-    # What each command takes of the bus and of the write port with priority.
-    urgent = np.array(
+    # What each command takes of the bus with priority, of the write port with priority, and of
+    # the write port in all.
+    loads = np.array(
         [
             (
                 command_bytes(command.opcode, config) // config.beat_bytes
                 + demand.beats * (command.opcode == Opcode.DMA),
                 demand.writes * (command.opcode != Opcode.ARRAY),
+                demand.writes,
             )
             for command, demand in zip(commands, demands, strict=True)
         ],
         np.float64,
     )
-    rivals = np.zeros_like(urgent)
+    rivals = np.zeros_like(loads)
     for _ in range(3):
         times = _times(commands, demands, rivals, config)
-        rivals = np.column_stack([_during(times, load) for load in urgent.T])
+        rivals = np.column_stack([_during(times, load) for load in loads.T])
     return [range(int(a), int(b)) for a, _, b in times], int(times.max()) + _ENDING
 
 
@@ -101,8 +103,8 @@ def _times(
     free = dict.fromkeys(ENGINES, 0.0)
     dealt, bus, fetched = float(_FIRST_COMMAND), 0.0, 0.0
     times = []
-    for command, demand, (beats, writes) in zip(commands, demands, rivals.tolist(), strict=True):
-        engine = command.opcode
+    for command, demand, rival in zip(commands, demands, rivals.tolist(), strict=True):
+        engine, (beats, writes, all_writes) = command.opcode, rival
         dealt += command_bytes(engine, config) // config.beat_bytes * _CLOCKS_A_PROGRAM_BEAT
         waited = (ends[e][count] + 2 for e, count in zip(ENGINES, command.waits, strict=True))
         start = max(dealt, *waited, free.get(engine, 0))
@@ -120,8 +122,8 @@ def _times(
         if engine == Opcode.ARRAY:
             finish = max(finish, start + demand.writes + writes)
         elif engine == Opcode.DMA and demand.writes:
-            # A load yields the port to the NNU, and `writes` has its own share in it.
-            finish += max(0.0, writes - demand.writes) * demand.writes / demand.busy
+            # A load yields the port to results on their way, and counts in `all_writes` itself.
+            finish += max(0.0, all_writes - demand.writes) * demand.writes / demand.busy
         free[engine] = finish
         ends[engine].append(finish + demand.latency)
         times.append((start, finish, finish + demand.latency))
