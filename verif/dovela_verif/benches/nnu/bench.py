@@ -30,5 +30,6 @@ BENCH = Bench(
             coverage=CodeCoverage.NONE,
             tier=Tier.NIGHTLY,
         ),
-    ]
+    ],
+    nightly_seeds=3,
 )

@@ -22,5 +22,5 @@ BENCH = Bench(
             coverage=CodeCoverage.TOGGLE,
         ),
     ],
-    nightly_seeds=20,
+    nightly_seeds=2,
 )

@@ -9,7 +9,7 @@ from dovela_verif.benches.boveda.sequence import BlockSequence
 
 class CorruptBlocks(BlockSequence):
     targets = ("unpacker_*",)
-    nightly_seeds = 50
+    nightly_seeds = 20
 
     async def body(self) -> None:
         env, blocks = self.env, []

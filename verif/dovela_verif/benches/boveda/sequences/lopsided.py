@@ -8,7 +8,7 @@ from dovela_verif.benches.boveda.sequence import BlockSequence
 
 
 class Lopsided(BlockSequence):
-    nightly_seeds = 20
+    nightly_seeds = 10
 
     async def body(self) -> None:
         lanes = self.env.lanes

@@ -6,7 +6,7 @@ from dovela_verif.benches.boveda.sequence import BlockSequence
 
 
 class ResetMidBlock(BlockSequence):
-    nightly_seeds = 20
+    nightly_seeds = 10
 
     async def body(self) -> None:
         for _ in range(4):

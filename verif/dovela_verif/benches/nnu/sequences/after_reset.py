@@ -9,8 +9,6 @@ WORDS = isa.INSTRUCTION_BYTES // 4
 
 
 class AfterReset(NnuSequence):
-    nightly_seeds = 2
-
     async def body(self) -> None:
         program = self.rng.bytes(isa.PROGRAM_DEPTH * isa.INSTRUCTION_BYTES)
         await self.load(LoadTarget.PROGRAM, 0, program)

@@ -16,6 +16,7 @@ BOTH = (False, True)
 
 
 class EveryField(RandomSequence):
+    nightly_seeds = 10
     cost = 4.0
 
     def choices(self, wide: bool) -> Iterator[NnuInstruction]:

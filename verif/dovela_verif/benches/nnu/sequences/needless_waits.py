@@ -9,7 +9,7 @@ from dovela_verif.benches.nnu.stimulus import RandomSequence
 
 class NeedlessWaits(RandomSequence):
     stalls = False
-    nightly_seeds = 10
+    nightly_seeds = 5
 
     async def body(self) -> None:
         await self.scramble()

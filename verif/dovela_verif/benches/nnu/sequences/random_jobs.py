@@ -6,6 +6,7 @@ from dovela_verif.benches.nnu.stimulus import RandomSequence
 
 class RandomJobs(RandomSequence):
     tier = Tier.SMOKE
+    nightly_seeds = 50
     cost = 5.0
 
     async def body(self) -> None:

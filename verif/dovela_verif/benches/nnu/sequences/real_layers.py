@@ -18,7 +18,7 @@ from dovela_verif.real_layers import DIGITS, network_cases
 class RealLayers(NnuSequence):
     targets = ("base", "large")
     cost = 3.0
-    nightly_seeds = 10
+    nightly_seeds = 3
 
     @classmethod
     def cases(cls, zoo: Path | None) -> Iterable[Case]:

@@ -12,6 +12,7 @@ from dovela_verif.benches.nnu.stimulus import RandomSequence
 
 
 class SharedActivation(RandomSequence):
+    nightly_seeds = 10
     cost = 3.0
 
     async def sums(self, rounds: int) -> None:

@@ -6,6 +6,8 @@ from dovela_verif.benches.scnn.sequence import SparseSequence
 
 
 class ResetInLayer(SparseSequence):
+    nightly_seeds = 20
+
     async def body(self) -> None:
         for _ in range(2):
             layer = cocotb.start_soon(self.convolve(self.image(1, 0.7), self.weights(1, 0.7), 7))

@@ -5,6 +5,7 @@ from dovela_verif.benches.systolic.sequence import SystolicSequence
 
 class LargeProducts(SystolicSequence):
     targets = ("square", "wide", "tall", "one_cell")
+    nightly_seeds = 10
 
     async def body(self) -> None:
         env = self.env

@@ -6,6 +6,8 @@ from dovela_verif.benches.systolic.sequence import SystolicSequence
 
 
 class ResetInFlight(SystolicSequence):
+    nightly_seeds = 20
+
     async def body(self) -> None:
         env = self.env
         for _ in range(12):
