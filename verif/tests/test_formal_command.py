@@ -7,7 +7,7 @@ import pytest
 from dovela.errors import Refusal
 from dovela_verif.cli import main
 from dovela_verif.commands import formal
-from dovela_verif.formal.proofs import Fault, read_proofs
+from dovela_verif.formal.proofs import Fault, Proof, read_proofs
 from dovela_verif.formal.sby import run_proof
 from dovela_verif.paths import CHECKOUT, RTL
 from dovela_verif.sim.sources import gather
@@ -68,3 +68,38 @@ def test_a_fault_whose_text_has_gone_is_refused():
 def test_a_pattern_that_matches_no_proof_is_refused(tmp_path, capsys):
     assert main(["formal", "--proof", "nothing", "--build", str(tmp_path)]) == 2
     assert "no proof matches 'nothing'" in capsys.readouterr().err
+
+
+RING = """
+module ring (input logic clk_i, input logic on_i);
+  logic [2:0] ring_q = 3'b001;
+  always_ff @(posedge clk_i) ring_q <= {ring_q[1:0], ring_q[2]};
+  always_comb assert (CLAIM);
+  always_comb cover (ring_q[2]);
+endmodule
+"""
+ONE_HOT = "ring_q == 1 || ring_q == 2 || ring_q == 4"
+
+
+@pytest.mark.parametrize(
+    ("claim", "steps", "failing_run"),
+    [
+        (ONE_HOT, 1, None),
+        ("ring_q[1:0] != 3", 3, None),
+        ("ring_q[1:0] != 3", 2, "prove"),  # true, but 110 and 101 lead to 011
+        ("ring_q == 7", 1, "base"),  # inductive, but false
+        ("ring_q != 4", 2, "prove"),  # false only after the base case
+        (f"({ONE_HOT}) && on_i", 1, "base"),  # true only of the tied input
+    ],
+)
+def test_induction_needs_its_base_and_its_step_with_no_input_tied(
+    tmp_path, claim, steps, failing_run
+):
+    fault = Fault("ring.sv", "ring_q[1:0], ring_q[2]}", "ring_q[1:0], 1'b1}")
+    proof = Proof("ring", "", "ring", fault, induction=steps, ties={"on_i": 1})
+    result = run_proof(proof, {"ring.sv": RING.replace("CLAIM", claim).encode()}, tmp_path)
+    if failing_run:
+        assert result.message == f"not proved; see {tmp_path / failing_run / 'sby.log'}"
+        assert (tmp_path / failing_run / "run" / "status").read_text().startswith("FAIL")
+    else:
+        assert result.status == "proved"

@@ -38,6 +38,8 @@ class Proof(msgspec.Struct, forbid_unknown_fields=True):
     """Smaller values for constants of `dovela_pkg`."""
     induction: int | None = None
     """Steps of k-induction, for a harness that states its own invariant. Otherwise PDR runs."""
+    ties: dict[str, int] = {}
+    """Inputs held constant to shorten the search for a cover or a fault. The proof has none."""
 
     def scaled_down(self, sources: Sources) -> Sources:
         """The sources with this proof's constants."""

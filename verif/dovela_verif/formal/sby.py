@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sysconfig
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from dovela_verif import evidence, toolchain
@@ -13,7 +14,19 @@ from dovela_verif.sim import sources
 from dovela_verif.sim.sources import Sources
 
 TIMEOUT_SECONDS = 600
-COVER_DEPTH = 60
+SEARCH_DEPTH = 60
+
+_STEP_RULE = Path(__file__).with_name("induction_step.v")
+
+
+@dataclass(frozen=True)
+class _Run:
+    name: str
+    mode: str
+    engine: str
+    depth: int = SEARCH_DEPTH
+    edits: tuple[str, ...] = ()
+    """Yosys commands for the prepared design."""
 
 
 def run_proof(proof: Proof, design: Sources, folder: Path) -> evidence.Proof:
@@ -21,10 +34,15 @@ def run_proof(proof: Proof, design: Sources, folder: Path) -> evidence.Proof:
     start = time.monotonic()
     shutil.rmtree(folder, ignore_errors=True)
     design = proof.scaled_down(design)
+    ties = _ties(proof)
+    cover = _Run("cover", "cover", "smtbmc yices", edits=ties)
+    fault = _Run("fault", "prove", "abc pdr", edits=ties)
+    if proof.induction:
+        fault = _Run("fault", "bmc", "smtbmc yices", edits=ties)
     runs = (
-        ("prove", "prove", design, "PASS", "not proved"),
-        ("cover", "cover", design, "PASS", "a cover is not reached"),
-        ("fault", "prove", proof.fault.planted(design), "FAIL", "the planted fault is not caught"),
+        *((run, design, "PASS", "not proved") for run in _proving_runs(proof)),
+        (cover, design, "PASS", "a cover is not reached"),
+        (fault, proof.fault.planted(design), "FAIL", "the planted fault is not caught"),
     )
     result = evidence.Proof(
         name=proof.name,
@@ -32,18 +50,45 @@ def run_proof(proof: Proof, design: Sources, folder: Path) -> evidence.Proof:
         status="proved",
         message=f"It fails on a planted fault: in {proof.fault}.",
     )
-    for name, mode, files, wanted, problem in runs:
-        if _verdict(proof, mode, files, folder / name) != wanted:
-            result.status, result.message = "failed", f"{problem}; see {folder / name / 'sby.log'}"
+    for run, files, wanted, problem in runs:
+        if _verdict(proof, run, files, folder / run.name) != wanted:
+            log = folder / run.name / "sby.log"
+            result.status, result.message = "failed", f"{problem}; see {log}"
             break
     result.seconds = round(time.monotonic() - start, 1)
     return result
 
 
-def _verdict(proof: Proof, mode: str, files: Sources, folder: Path) -> str:
+def _ties(proof: Proof) -> tuple[str, ...]:
+    """Leaves the solver fewer choices. What it then finds can also happen without them."""
+    if not proof.ties:
+        return ()
+    tied = (f"delete -input w:{port}; connect -set {port} {to}" for port, to in proof.ties.items())
+    return (*tied, "memory_map -formal", "setundef -zero -init")
+
+
+def _proving_runs(proof: Proof) -> list[_Run]:
+    if not proof.induction:
+        return [_Run("prove", "prove", "abc pdr")]
+    step = (
+        "async2sync",
+        "chformal -lower",
+        "setattr -unset init",
+        f"techmap -autoproc -max_iter 1 -D STEPS={proof.induction} -map {_STEP_RULE.name}",
+    )
+    # SymbiYosys's own induction gives Yices all assertions at once, which is too slow on the
+    # codec's pointers. As a bounded check, the step goes to CaDiCaL an assertion at a time.
+    return [
+        _Run("base", "bmc", "smtbmc yices", proof.induction),
+        _Run("prove", "bmc", "abc bmc3 -c", proof.induction + 1, step),
+    ]
+
+
+def _verdict(proof: Proof, run: _Run, files: Sources, folder: Path) -> str:
     """PASS, FAIL, or another word for a run that decided nothing."""
     sources.write(files, folder)
-    (folder / "run.sby").write_text(_script(proof, mode, files))
+    shutil.copy(_STEP_RULE, folder)
+    (folder / "run.sby").write_text(_script(proof, run, files))
     variables = toolchain.environment()
     variables["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), variables["PATH"]])
     tools = ["--yosys=yosys", "--smtbmc=yosys-smtbmc", "--abc=yosys-abc", "--witness=yosys-witness"]
@@ -59,22 +104,23 @@ def _verdict(proof: Proof, mode: str, files: Sources, folder: Path) -> str:
     return status.read_text().split()[0] if status.exists() else "ERROR"
 
 
-def _script(proof: Proof, mode: str, files: Sources) -> str:
+def _script(proof: Proof, run: _Run, files: Sources) -> str:
     parameters = [f"-G {name}={value}" for name, value in proof.parameters.items()]
-    steps = COVER_DEPTH if mode == "cover" else proof.induction
     lines = [
         "[options]",
-        f"mode {mode}",
+        f"mode {run.mode}",
         f"timeout {TIMEOUT_SECONDS}",
-        f"depth {steps}" if steps else "aigsmt yices",
+        f"depth {run.depth}",
+        *(["aigsmt yices"] if run.mode != "cover" else []),
         "[engines]",
-        "smtbmc yices" if steps else "abc pdr",
+        run.engine,
         "[script]",
         " ".join(["read_slang", *sources.arguments(files), "--top", proof.top, *parameters]),
         f"prep -top {proof.top}",
         # With no cover at all, a cover run would pass.
         "select -assert-any t:$check r:FLAVOR=cover %i",
+        *run.edits,
         "[files]",
-        *(f"{name} {name}" for name in files),
+        *(f"{name} {name}" for name in [*files, _STEP_RULE.name]),
     ]
     return "\n".join(lines) + "\n"
