@@ -29,7 +29,7 @@ from dovela_verif.simulation import SimulationError
 
 def tables(runs: Runs) -> Iterator[Table]:
     rows = []
-    for name in runs.found("resnet8", LARGE):
+    for name in runs.found("resnet8", "kws", "vww", LARGE):
         figures = runs.measure(name)
         image, cycles = figures.image, figures.stats["cycles"]
         samples = runs.network(name).inputs(image.graph)[: len(cycles)]
