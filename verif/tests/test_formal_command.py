@@ -103,3 +103,19 @@ def test_induction_needs_its_base_and_its_step_with_no_input_tied(
         assert (tmp_path / failing_run / "run" / "status").read_text().startswith("FAIL")
     else:
         assert result.status == "proved"
+
+
+def test_a_failed_step_over_a_memory_leaves_a_trace(tmp_path):
+    text = b"""
+    module words (input logic clk_i, input logic [1:0] at_i, input logic [1:0] word_i);
+      logic [1:0] words_q[3];
+      logic started_q = 1'b0;
+      always_ff @(posedge clk_i) words_q[at_i] <= word_i;
+      always_ff @(posedge clk_i) started_q <= 1'b1;
+      always_comb assert (!started_q || words_q[at_i] != 3);
+      always_comb cover (started_q);
+    endmodule
+    """
+    proof = Proof("words", "", "words", Fault("words.sv", "!= 3", "!= 2"), induction=1)
+    assert run_proof(proof, {"words.sv": text}, tmp_path).status == "failed"
+    assert (tmp_path / "prove" / "run" / "engine_0" / "trace.vcd").exists()

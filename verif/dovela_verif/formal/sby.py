@@ -71,6 +71,8 @@ def _proving_runs(proof: Proof) -> list[_Run]:
     if not proof.induction:
         return [_Run("prove", "prove", "abc pdr")]
     step = (
+        # Mapped any later, memories leave unnamed inputs, and a failure then has no trace.
+        "memory_map",
         "async2sync",
         "chformal -lower",
         "setattr -unset init",
