@@ -162,7 +162,7 @@ module activation_lane
       .write_i     (load_table_i),
       .write_addr_i(load_row_i),
       .write_data_i(load_data_i),
-      .read_i      (read_byte9_i || read_word9_i),
+      .read_i      (valid_i[9] && (read_byte9_i || read_word9_i)),
       .read_addr_i (table_addr[7:ByteBits]),
       .read_data_o (table_row)
   );

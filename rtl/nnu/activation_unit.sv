@@ -184,13 +184,23 @@ module activation_unit
     end
   end
 
-  logic [ParameterPlanes-1:0] load_planes;
-  logic load_bytes, load_words;
+  // A load reaches every lane, so it has a clock of its own for the way.
+  logic [ParameterPlanes-1:0] load_planes_q;
+  logic [Lanes-1:0] load_tables_q;
+  logic [LoadIndexBits-1:0] load_index_q;
+  logic [8*Lanes-1:0] load_data_q;
 
-  assign load_planes = load_valid_i && load_target_i == LoadTargetParameters ?
-      ParameterPlanes'(1) << load_index_i[3:0] : '0;
-  assign load_bytes = load_valid_i && load_target_i == LoadTargetByteTable;
-  assign load_words = load_valid_i && load_target_i == LoadTargetWordTable;
+  always_ff @(posedge clk_i) begin
+    {load_planes_q, load_tables_q} <= '0;
+    if (load_valid_i) begin
+      if (load_target_i == LoadTargetParameters)
+        load_planes_q <= ParameterPlanes'(1) << load_index_i[3:0];
+      if (load_target_i == LoadTargetByteTable) load_tables_q <= '1;
+      if (load_target_i == LoadTargetWordTable)
+        load_tables_q <= Lanes'(1) << load_index_i[7:RowBits];
+      {load_index_q, load_data_q} <= {load_index_i, load_data_i};
+    end
+  end
 
   for (genvar l = 0; l < Lanes; l++) begin : g_lane
     activation_lane #(
@@ -221,8 +231,8 @@ module activation_unit
         .high8_i(high8_q),
         .index9_o(index9[l]),
         .count_zeros9_i(count_zeros9),
-        .read_byte9_i(valid[9] && lookup9),
-        .read_word9_i(valid[9] && word_table9),
+        .read_byte9_i(lookup9),
+        .read_word9_i(word_table9),
         .word9_i(word9[5:0]),
         .lookup10_i(lookup10_q),
         .table_word10_o(table_word10[l]),
@@ -231,12 +241,12 @@ module activation_unit
         .result_temp10_i(result_temp10),
         .takes_word10_i(word_table10_q),
         .word10_i(word10),
-        .load_planes_i(load_planes),
-        .load_entry_i(load_index_i[10:4]),
-        .load_byte_i(load_data_i[8*l+:8]),
-        .load_table_i(load_bytes || (load_words && load_index_i[7:RowBits] == LaneBits'(l))),
-        .load_row_i(load_index_i[RowBits-1:0]),
-        .load_data_i
+        .load_planes_i(load_planes_q),
+        .load_entry_i(load_index_q[10:4]),
+        .load_byte_i(load_data_q[8*l+:8]),
+        .load_table_i(load_tables_q[l]),
+        .load_row_i(load_index_q[RowBits-1:0]),
+        .load_data_i(load_data_q)
     );
   end
 endmodule

@@ -87,7 +87,7 @@ module nnu
   logic [AddressBits-1:0] core_addr, issue_addr, beat_addr, result_addr;
   logic [ExtentBits-1:0] issue_low, issue_high;
   logic [BeatBits-1:0] beat_low, beat_high, result_low, result_high;
-  logic [1:0] result_to;
+  logic to_data, to_weights;
   logic [32*Lanes-1:0] result;
   wire [47:0] held_a[Units];
   wire [31:0] held_b[Units];
@@ -109,7 +109,7 @@ module nnu
 
   assign read_valid_o = core_reads || host_reads_data;
   assign read_addr_o = host_reads_data ? AddressBits'(host_addr) : core_addr;
-  assign write_valid_o = host_byte_data || (result_valid && result_to == DestinationData);
+  assign write_valid_o = host_byte_data || (result_valid && to_data);
   assign write_addr_o = host_byte_data ? AddressBits'(host_addr) : result_addr;
   assign write_data_o = (8 * PortBytes)'({
     result[32*Lanes-1:8], host_byte_data ? host_byte : result[7:0]
@@ -134,7 +134,7 @@ module nnu
       weights_addr_q  <= host_addr[ByteBits+6:0];
       weights_bytes_q <= RowBytes'(1);
       weights_data_q  <= {RowBytes{host_byte}};
-    end else if (result_valid && result_to == DestinationWeights) begin
+    end else if (result_valid && to_weights) begin
       weights_addr_q  <= result_addr[ByteBits+6:0];
       weights_bytes_q <= ~({RowBytes{1'b1}} << result_high);
       weights_data_q  <= (8 * RowBytes)'({PortBytes / (4 * Lanes) {result}});
@@ -276,11 +276,27 @@ module nnu
       .slice_i(beat_slice),
       .lane_i(beat_lane),
       .tag_i({
-        sums_ready_o, beat_route.to, beat_ends_job, beat_ends_sums, beat_addr, beat_low, beat_high
+        sums_ready_o,
+        beat_route.to == dovela_pkg::DestinationData,
+        beat_route.to == dovela_pkg::DestinationWeights,
+        beat_ends_job,
+        beat_ends_sums,
+        beat_addr,
+        beat_low,
+        beat_high
       }),
       .valid_o(result_valid),
       .data_o(result),
-      .tag_o({write_is_sums, result_to, ends_job, ends_sums, result_addr, result_low, result_high}),
+      .tag_o({
+        write_is_sums,
+        to_data,
+        to_weights,
+        ends_job,
+        ends_sums,
+        result_addr,
+        result_low,
+        result_high
+      }),
       .load_valid_i,
       .load_target_i,
       .load_index_i,

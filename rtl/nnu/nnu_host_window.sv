@@ -39,8 +39,10 @@ module nnu_host_window
 
   // One-hot, in the order of the address bits that choose them.
   logic data_q, weights_q, program_q, control_q, job_q;
+  logic [4:0] chosen;
   logic [3:0] phase_q, strobe_q;
-  logic [31:0] wdata_q, instruction_q;
+  logic [31:0] wdata_q, data_word_q, weights_word_q, program_word_q, job_word_q;
+  logic [127:0] job_words_q;
   logic reads_q, begins, reads, writes;
   logic [8*JobBytes-1:0] record_q;
 
@@ -55,26 +57,29 @@ module nnu_host_window
   assign reads = phase_q[0] && reads_q;
   assign writes = strobe_q[0];
   assign byte_o = wdata_q[7:0];
-  assign {write_data_o, write_weights_o, write_program_o} =
-      {data_q, weights_q, program_q} & {3{writes}};
-  assign {read_data_o, read_weights_o, read_program_o} =
-      {data_q, weights_q, program_q} & {3{reads}};
+  assign chosen = region({host_addr_i, 2'b00}) & (running_o ? 5'b00010 : 5'b11111);
+  assign {write_weights_o, write_program_o} = {weights_q, program_q} & {2{writes}};
+  assign {read_weights_o, read_program_o} = {weights_q, program_q} & {2{reads}};
   assign job_o = record_q[NnuJobBits-1:0];
 
   always_ff @(posedge clk_i) begin
-    if (phase_q[2]) instruction_q <= program_i[32*addr_o[4:2]+:32];
+    if (phase_q[1]) job_words_q <= 128'(record_q >> {addr_o[6:4], 7'd0});
+    if (phase_q[2]) begin
+      data_word_q <= data_i;
+      weights_word_q <= weights_i[32*addr_o[$clog2(Units):2]+:32];
+      program_word_q <= program_i[32*addr_o[4:2]+:32];
+      job_word_q <= job_words_q[32*addr_o[3:2]+:32];
+    end
     if (phase_q[3]) begin
       host_rdata_o <= 32'(control_q && running_o);
-      if (reads_q && data_q) host_rdata_o <= data_i;
-      if (reads_q && weights_q) host_rdata_o <= weights_i[32*addr_o[$clog2(Units):2]+:32];
-      if (reads_q && program_q) host_rdata_o <= instruction_q;
-      if (reads_q && job_q) host_rdata_o <= 32'(record_q >> {addr_o[6:2], 5'b00000});
+      if (reads_q && data_q) host_rdata_o <= data_word_q;
+      if (reads_q && weights_q) host_rdata_o <= weights_word_q;
+      if (reads_q && program_q) host_rdata_o <= program_word_q;
+      if (reads_q && job_q) host_rdata_o <= job_word_q;
     end
 
     if (begins) begin
-      {data_q, weights_q, program_q, control_q, job_q} <= region(
-          {host_addr_i, 2'b00}
-      ) & (running_o ? 5'b00010 : 5'b11111);
+      {data_q, weights_q, program_q, control_q, job_q} <= chosen;
       addr_o <= {host_addr_i[18:2], 2'b00};
       wdata_q <= host_wdata_i;
       reads_q <= !host_write_i;
@@ -85,7 +90,11 @@ module nnu_host_window
 
     if (!rst_ni) begin
       {phase_q, strobe_q, host_ready_o, job_valid_o, running_o, record_q} <= '0;
+      {read_data_o, write_data_o} <= '0;
     end else begin
+      // These two steer the row buffer's ports, so they come straight from registers.
+      read_data_o <= begins ? chosen[4] && !host_write_i : read_data_o && !read_data_ready_i;
+      write_data_o <= begins ? chosen[4] && host_write_i && host_strobe_i[0] : data_q && strobe_q[1];
       if (!read_data_o || read_data_ready_i) {host_ready_o, phase_q} <= {phase_q, begins};
       strobe_q <= begins && host_write_i ? host_strobe_i : strobe_q >> 1;
       if (writes && job_q) begin

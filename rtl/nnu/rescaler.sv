@@ -23,15 +23,16 @@ module rescaler (
     input  logic [31:0] high8_i,
     output logic [31:0] result9_o
 );
-  logic [47:0] sum3_q;
-  logic [32:0] multiplier3_q;
-  logic long3_q, negative4_q, nudged4_q, half7_q, inexact7_q, overflow8_q, negative8_q;
-  logic [5:0] shift3_q, shift4_q, shift5_q, shift6_q, half_bit6_q;
+  // Each operand's low 16 bits, its middle, and the part that the fourth multiplier takes.
+  logic [15:0] sum_low3_q, factor_low3_q;
+  logic [16:0] sum_middle3_q, factor_middle3_q, sum_high3_q, factor_high3_q;
+  logic negative4_q, nudged4_q, half7_q, inexact7_q, overflow7_q, overflow8_q, negative8_q;
+  logic [5:0] shift3_q, shift4_q, shift5_q, shift6_q;
   logic [31:0] zero_point3_q, zero_point4_q, zero_point5_q, zero_point6_q, zero_point7_q;
   logic [31:0] low4_q, high4_q;
-  logic [33:0] left4_q, right4_q;
+  logic [33:0] left4_q, right4_q, whole7_q;
   logic [34:0] middle5_q, total8_q;
-  logic [63:0] outer5_q, product6_q, below_half6_q, whole7_q;
+  logic [63:0] outer5_q, product6_q;
 
   function automatic logic [33:0] times(input logic signed [16:0] a, input logic signed [16:0] b);
     times = 34'(a) * 34'(b);
@@ -41,6 +42,26 @@ module rescaler (
     below = a < b;
   endfunction
 
+  // From the top: the quotient does not fit 34 bits; a one lies below its half; the half; the
+  // quotient. Long steps come first, and each sums up the bits that it drops at either end.
+  function automatic logic [36:0] divided(input logic signed [63:0] value, input logic [5:0] shift);
+    logic [63:0] differs, dropped;
+    logic overflow, inexact, half, negative;
+    {overflow, inexact, half, negative} = {3'b000, value[63]};
+    for (int s = 5; s >= 0; s--) begin
+      dropped = ~({64{1'b1}} << (1 << s));
+      differs = value ^ {64{negative}};
+      if (shift[s]) begin
+        inexact |= half || (value & dropped >> 1) != '0;
+        half  = value[(1<<s)-1];
+        value = value >>> (1 << s);
+      end else begin
+        overflow |= (differs >> (32 + (1 << s)) & dropped) != '0;
+      end
+    end
+    divided = {overflow, inexact, half, negative, value[32:0]};
+  endfunction
+
   always_ff @(posedge clk_i) begin
     if (valid_i[8]) begin
       if (overflow8_q ? negative8_q : below(total8_q, 35'(signed'(low8_i)))) result9_o <= low8_i;
@@ -48,22 +69,17 @@ module rescaler (
       else result9_o <= total8_q[31:0];
     end
     if (valid_i[7]) begin
-      total8_q <= whole7_q[34:0] + 35'(signed'(zero_point7_q)) +
+      total8_q <= 35'(signed'(whole7_q)) + 35'(signed'(zero_point7_q)) +
           35'(half7_q && !floor7_i && (!even7_i || inexact7_q || whole7_q[0]));
-      overflow8_q <= whole7_q[63:33] != '0 && whole7_q[63:33] != '1;
-      negative8_q <= whole7_q[63];
+      {overflow8_q, negative8_q} <= {overflow7_q, whole7_q[33]};
     end
     if (valid_i[6]) begin
-      whole7_q <= signed'(product6_q) >>> shift6_q;
-      half7_q <= product6_q[half_bit6_q] && shift6_q != '0;
-      inexact7_q <= (product6_q & below_half6_q) != '0;
+      {overflow7_q, inexact7_q, half7_q, whole7_q} <= divided(product6_q, shift6_q);
       zero_point7_q <= zero_point6_q;
     end
     if (valid_i[5]) begin
       product6_q <= outer5_q + {48'(signed'(middle5_q)), 16'd0};
       shift6_q <= shift5_q;
-      half_bit6_q <= shift5_q - 1'b1;
-      below_half6_q <= ~({64{1'b1}} << shift5_q) >> 1;
       zero_point6_q <= zero_point5_q;
     end
     if (valid_i[4]) begin
@@ -74,22 +90,27 @@ module rescaler (
       zero_point5_q <= zero_point4_q;
     end
     if (valid_i[3]) begin
-      low4_q <= 32'(sum3_q[15:0]) * 32'(multiplier3_q[15:0]);
-      left4_q <= times({sum3_q[31] && !long3_q, sum3_q[31:16]}, {1'b0, multiplier3_q[15:0]});
-      right4_q <= times({1'b0, sum3_q[15:0]}, multiplier3_q[32:16]);
-      high4_q <= 32'(times(
-          long3_q ? {sum3_q[47], sum3_q[47:32]} : {sum3_q[31], sum3_q[31:16]},
-          long3_q ? {1'b0, multiplier3_q[15:0]} : multiplier3_q[32:16]
-      ));
-      negative4_q <= long3_q ? sum3_q[47] : sum3_q[31] ^ multiplier3_q[32];
+      low4_q <= 32'(sum_low3_q) * 32'(factor_low3_q);
+      left4_q <= times(sum_middle3_q, {1'b0, factor_low3_q});
+      right4_q <= times({1'b0, sum_low3_q}, factor_middle3_q);
+      high4_q <= 32'(times(sum_high3_q, factor_high3_q));
+      negative4_q <= sum_high3_q[16] ^ factor_high3_q[16];
       nudged4_q <= shift3_q > first3_i;
       shift4_q <= shift3_q;
       zero_point4_q <= zero_point3_q;
     end
-    if (valid_i[2]) begin
-      sum3_q <= source2_i + bias2_i;
-      multiplier3_q <= multiplier2_i;
-      long3_q <= multiplier2_i[32:16] == '0;
+    if (valid_i[2]) begin : split
+      logic [47:0] sum;
+      sum = source2_i + bias2_i;
+      sum_low3_q <= sum[15:0];
+      {factor_middle3_q, factor_low3_q} <= multiplier2_i;
+      if (multiplier2_i[32:16] == '0) begin
+        {sum_high3_q, sum_middle3_q} <= {sum[47], sum[47:32], 1'b0, sum[31:16]};
+        factor_high3_q <= multiplier2_i[16:0];
+      end else begin
+        {sum_high3_q, sum_middle3_q} <= {2{sum[31], sum[31:16]}};
+        factor_high3_q <= multiplier2_i[32:16];
+      end
       shift3_q <= shift2_i;
       zero_point3_q <= zero_point2_i;
     end
