@@ -21,25 +21,39 @@ package boveda_pkg;
     logic [7:0] start1,   start2,  start3;
   } book_t;
 
+  // A book_t for each code and field, 64 bits apart. A table keeps these sums out of the clock.
+  function automatic logic [32*64-1:0] all_books();
+    logic prefixed;
+    logic [1:0] code;
+    logic [2:0] field, bits0, bits1, bits2;
+    logic [3:0] width, length0, length1, length2, length3;
+    logic [7:0] start1, start2, start3;
+    for (int i = 0; i < 32; i++) begin
+      {code, field} = 5'(i);
+      bits0 = code == dovela_pkg::ValueCodeSparse ? 3'd0
+            : code == dovela_pkg::ValueCodeBell ? field - 3'd1 : field - 3'd2;
+      bits1 = code == dovela_pkg::ValueCodeSparse ? field - 3'd1 : field - 3'd2;
+      bits2 = code == dovela_pkg::ValueCodeBell ? field - 3'd2 : field - 3'd1;
+      width = code == dovela_pkg::ValueCodePlain ? 4'(field) + 4'd1
+            : field == 3'(dovela_pkg::EmptyField) ? 4'd0 : 4'd8;
+      prefixed = code != dovela_pkg::ValueCodePlain && field > 3'(dovela_pkg::VerbatimField);
+      length0 = prefixed ? 4'(bits0) + 4'd1 : width;
+      length1 = 4'(bits1) + 4'd2;
+      length2 = 4'(bits2) + 4'd3;
+      length3 = prefixed ? 4'(field) + 4'd3 : width;
+      start1 = 8'd1 << bits0;
+      start2 = start1 + (8'd1 << bits1);
+      start3 = start2 + (8'd1 << bits2);
+      all_books[64*i+:64] = 64'({
+        prefixed, length0, length1, length2, length3, start1, start2, start3
+      });
+    end
+  endfunction
+
+  localparam logic [32*64-1:0] Books = all_books();
+
   function automatic book_t book_of(input dovela_pkg::value_code_e code, input logic [2:0] field);
-    book_t book;
-    logic [2:0] bits0, bits1, bits2;
-    logic [3:0] width;
-    bits0 = code == dovela_pkg::ValueCodeSparse ? 3'd0
-          : code == dovela_pkg::ValueCodeBell ? field - 3'd1 : field - 3'd2;
-    bits1 = code == dovela_pkg::ValueCodeSparse ? field - 3'd1 : field - 3'd2;
-    bits2 = code == dovela_pkg::ValueCodeBell ? field - 3'd2 : field - 3'd1;
-    width = code == dovela_pkg::ValueCodePlain ? 4'(field) + 4'd1
-          : field == 3'(dovela_pkg::EmptyField) ? 4'd0 : 4'd8;
-    book.prefixed = code != dovela_pkg::ValueCodePlain && field > 3'(dovela_pkg::VerbatimField);
-    book.length0 = book.prefixed ? 4'(bits0) + 4'd1 : width;
-    book.length1 = 4'(bits1) + 4'd2;
-    book.length2 = 4'(bits2) + 4'd3;
-    book.length3 = book.prefixed ? 4'(field) + 4'd3 : width;
-    book.start1 = 8'd1 << bits0;
-    book.start2 = book.start1 + (8'd1 << bits1);
-    book.start3 = book.start2 + (8'd1 << bits2);
-    return book;
+    return Books[{code, field, 6'd0}+:41];
   endfunction
 
   // Where the code that begins with `ahead` ends, if it starts at `place`. Three ones begin the
