@@ -63,7 +63,7 @@ class Config:
     @property
     def row_buffer_regions(self) -> int:
         """Readers in different regions of the row buffer do not delay each other."""
-        return 4 if self.array_size == 8 else 8
+        return 2 if self.array_size == 8 else 8
 
     @property
     def signature(self) -> int:

@@ -14,20 +14,17 @@ module loop_nest #(
     // The level that the next step counts, one-hot; zero in the last iteration.
     output logic [      Levels-1:0] advance_o
 );
-  logic [Levels-1:0] carried;
-
-  assign carried   = last_o + 1'b1;
-  assign advance_o = carried & ~last_o;
-
   for (genvar l = 0; l < Levels; l++) begin : g_level
     logic [Width-1:0] left_q;
-    logic first_q, last_q;
+    logic first_q, last_q, inner_last;
 
+    assign inner_last = &(last_o |{Levels{1'b1}} << l);
+    assign advance_o[l] = inner_last && !last_q;
     assign first_o[l] = first_q;
-    assign last_o[l]  = last_q;
+    assign last_o[l] = last_q;
 
     always_ff @(posedge clk_i) begin
-      if (start_i || (step_i && last_q && !carried[l])) begin
+      if (start_i || (step_i && inner_last && last_q)) begin
         left_q  <= count_i[l*Width+:Width];
         first_q <= 1'b1;
         last_q  <= count_i[l*Width+:Width] == Width'(1);

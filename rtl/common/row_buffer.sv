@@ -40,16 +40,24 @@ module row_buffer
     pair = word[PairBits:1] + PairBits'(word[0] && !odd);
   endfunction
 
-  function automatic logic [PortBytes-1:0] bytes_below(input logic [RangeBits-1:0] bound);
-    bytes_below = ~({PortBytes{1'b1}} << bound);
+  // The bytes of a pair from `first` up to `stop`, which is at most a word on, and may wrap.
+  function automatic logic [2*PortBytes-1:0] between(input logic [ByteBits:0] first,
+                                                     input logic [ByteBits:0] stop);
+    logic [2*PortBytes-1:0] all;
+    all = '1;
+    between = all << first ^ all << stop ^ {2 * PortBytes{stop < first}};
   endfunction
 
-  // Coarse steps come first, so that a reader that uses few bytes keeps little of the fine ones.
-  function automatic logic [PortBits-1:0] rotated(input logic [PortBits-1:0] data,
+  // Rotations. Each is done in two parts, with the short steps after a register, since the
+  // memories are far apart and answer late.
+  function automatic logic [PortBits-1:0] raised(input logic [PortBits-1:0] data,
+                                                 input logic [ByteBits-1:0] bytes);
+    raised = PortBits'({data, data} << {bytes, 3'b0} >> PortBits);
+  endfunction
+
+  function automatic logic [PortBits-1:0] lowered(input logic [PortBits-1:0] data,
                                                   input logic [ByteBits-1:0] bytes);
-    logic [PortBits-1:0] coarse;
-    coarse  = PortBits'({data, data} >> {bytes[ByteBits-1:2], 5'b0});
-    rotated = PortBits'({coarse, coarse} >> {bytes[1:0], 3'b0});
+    lowered = PortBits'({data, data} >> {bytes, 3'b0});
   endfunction
 
   // Each byte from the word in which an access from byte `start` of a pair meets that position.
@@ -63,18 +71,24 @@ module row_buffer
 
   wire [PairBits-1:0] read_pair[2*Readers];
   wire [PortBits-1:0] even_word[Regions], odd_word[Regions];
-  logic [PortBits-1:0] write_data_q;
-  logic [2*PortBytes-1:0] write_range, write_enable_q;
+  logic [PortBits-1:0] write_data_q, write_data;
+  logic [1:0] write_fine_q;
+  logic [2*PortBytes-1:0] write_enable;
+  logic [ByteBits:0] write_first_q, write_stop_q;
   logic [PairBits:0] write_word_q;
+  logic writes_q;
 
-  assign write_range = {PortBytes'(0), bytes_below(write_high_i) & ~bytes_below(write_low_i)};
+  assign write_data   = raised(write_data_q, ByteBits'(write_fine_q));
+  assign write_enable = writes_q ? between(write_first_q, write_stop_q) : '0;
 
   always_ff @(posedge clk_i) begin
-    write_enable_q <= '0;
+    writes_q <= write_valid_i && write_low_i < write_high_i;
     if (write_valid_i) begin
-      write_word_q <= write_addr_i[ByteBits+:PairBits+1];
-      write_data_q <= PortBits'({2{write_data_i}} << {write_addr_i[ByteBits-1:0], 3'b0} >> PortBits);
-      write_enable_q <= (2 * PortBytes)'({2{write_range}} << write_addr_i[ByteBits:0] >> 2 * PortBytes);
+      write_word_q  <= write_addr_i[ByteBits+:PairBits+1];
+      write_data_q  <= raised(write_data_i, ByteBits'(write_addr_i >> 2 << 2));
+      write_fine_q  <= write_addr_i[1:0];
+      write_first_q <= write_addr_i[ByteBits:0] + write_low_i;
+      write_stop_q  <= write_addr_i[ByteBits:0] + write_high_i;
     end
   end
 
@@ -84,6 +98,7 @@ module row_buffer
     logic [ByteBits:0] byte_q;
     logic [RegionBits-1:0] even_q, odd_q;
     logic [PortBits-1:0] data_q;
+    logic [2:0] fine_q;
 
     for (genvar p = 0; p < 2; p++) begin : g_parity
       assign read_pair[2*r+p] = pair(read_addr_i[r*AddressBits+ByteBits+:PairBits+1], p == 1);
@@ -96,7 +111,7 @@ module row_buffer
     end
 
     assign read_ready_o[r] = blocked == '0;
-    assign read_data_o[r]  = data_q;
+    assign read_data_o[r]  = lowered(data_q, ByteBits'(fine_q));
 
     always_ff @(posedge clk_i) begin
       granted_q <= read_valid_i[r] && read_ready_o[r];
@@ -104,7 +119,10 @@ module row_buffer
       even_q <= RegionBits'(read_pair[2*r] >> LineBits);
       odd_q <= RegionBits'(read_pair[2*r+1] >> LineBits);
       if (granted_q) begin
-        data_q <= rotated(merged(even_word[even_q], odd_word[odd_q], byte_q), byte_q[ByteBits-1:0]);
+        data_q <= lowered(
+            merged(even_word[even_q], odd_word[odd_q], byte_q), ByteBits'(byte_q >> 3 << 3)
+        );
+        fine_q <= byte_q[2:0];
       end
     end
   end
@@ -135,9 +153,9 @@ module row_buffer
     ) u_ram (
         .clk_i,
         .write_i     (write_pair >> LineBits == PairBits'(b / 2) ?
-                      write_enable_q[Parity*PortBytes+:PortBytes] : '0),
+                      write_enable[Parity*PortBytes+:PortBytes] : '0),
         .write_addr_i(LineBits'(write_pair)),
-        .write_data_i(write_data_q),
+        .write_data_i(write_data),
         .read_i(|wanted),
         .read_addr_i(line[0]),
         .read_data_o(word)

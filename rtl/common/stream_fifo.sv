@@ -18,22 +18,27 @@ module stream_fifo #(
 );
   localparam int AddrBits = $clog2(Depth);
 
-  // The top bit counts laps, which tells full from empty.
-  logic [AddrBits:0] write_q, read_q;
-  logic push, pop;
+  logic [AddrBits-1:0] write_q, read_q, next_write, next_read;
+  logic stored_q, push, pop;
 
-  assign in_ready_o = write_q != {~read_q[AddrBits], read_q[AddrBits-1:0]};
+  assign next_write = write_q + 1'b1;
+  assign next_read = read_q + 1'b1;
   assign push = in_valid_i && in_ready_o;
-  assign pop = write_q != read_q && (!out_valid_o || out_ready_i);
+  assign pop = stored_q && (!out_valid_o || out_ready_i);
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       write_q <= '0;
       read_q <= '0;
-      out_valid_o <= 1'b0;
+      {in_ready_o, stored_q, out_valid_o} <= 3'b100;
     end else begin
-      if (push) write_q <= write_q + 1'b1;
-      if (pop) read_q <= read_q + 1'b1;
+      if (push) write_q <= next_write;
+      if (pop) read_q <= next_read;
+      // The flags are registers, so that no comparison lies in a neighbour's path.
+      if (push != pop) begin
+        in_ready_o <= pop || next_write != read_q;
+        stored_q   <= push || next_read != write_q;
+      end
       out_valid_o <= pop || (out_valid_o && !out_ready_i);
     end
   end
@@ -44,10 +49,10 @@ module stream_fifo #(
   ) u_ram (
       .clk_i,
       .write_i     (push),
-      .write_addr_i(write_q[AddrBits-1:0]),
+      .write_addr_i(write_q),
       .write_data_i(in_data_i),
       .read_i      (pop),
-      .read_addr_i (read_q[AddrBits-1:0]),
+      .read_addr_i (read_q),
       .read_data_o (out_data_o)
   );
 endmodule

@@ -25,7 +25,7 @@ module axi_read_proof
   logic [$clog2(OutstandingBursts):0] tags;
   burst_t burst;
 
-  assign tags = u_dut.u_tags.write_q - u_dut.u_tags.read_q;
+  assign tags = {!u_dut.u_tags.in_ready_o, u_dut.u_tags.write_q - u_dut.u_tags.read_q};
 
   first_reset u_reset (
       .clk_i,

@@ -64,7 +64,7 @@ module axi_write_proof
   assign {beat_strobe_i, beat_data_i} = {9 * BeatBytes{payload_i}};
   assign announced = awvalid_o && !address_waits_q;
   assign beats_left = announced ? awlen_o + 1 : beats_left_q;
-  assign stored = u_dut.u_beats.write_q - u_dut.u_beats.read_q;
+  assign stored = {!u_dut.u_beats.in_ready_o, u_dut.u_beats.write_q - u_dut.u_beats.read_q};
   assign queued = stored + u_dut.head_valid;
   assign gathered = u_dut.whole_q ? u_dut.length + 1 : u_dut.gathered_q;
   assign answer = bvalid_i && bready_o;
