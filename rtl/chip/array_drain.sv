@@ -1,5 +1,5 @@
 // Says, for each vector of sums that an array job will give, how it is rescaled and where it goes.
-// One a clock, except during hold_i. The job is held at the input until its last one is ready.
+// One a clock, except during hold_i. The job is held at the input until its last one is on offer.
 module array_drain
   import dovela_pkg::*;
 #(
@@ -27,10 +27,10 @@ module array_drain
   logic [2:0] last, advance, unused_first;
   logic [RangeBits-1:0] high, unused_low;
   logic [$clog2(ParameterEntries)-1:0] parameter_q;
-  logic busy_q, step;
+  logic busy_q, step, ends;
 
   assign step = busy_q && !hold_i && (!label_valid_o || label_ready_i);
-  assign job_ready_o = step && last == '1;
+  assign ends = step && last == '1;
   assign label_count_o = ($clog2(Cols) + 1)'(high >> label_step_o.size);
 
   loop_nest #(
@@ -65,10 +65,10 @@ module array_drain
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      busy_q <= 1'b0;
-      label_valid_o <= 1'b0;
+      {busy_q, job_ready_o, label_valid_o} <= '0;
     end else begin
-      busy_q <= job_valid_i && !job_ready_o;
+      busy_q <= job_valid_i && !ends && !job_ready_o;
+      job_ready_o <= ends;
       label_valid_o <= step || (label_valid_o && !label_ready_i);
     end
     if (!busy_q) begin

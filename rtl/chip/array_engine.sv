@@ -37,14 +37,14 @@ module array_engine
   logic [9*Size-1:0] value_data;
   logic [4:0] value_flags;
   logic feeder_valid_q, feeder_ready, drain_room, drain_valid, drain_ready;
-  logic value_valid, value_ready, sum_valid, label_valid;
+  logic value_valid, value_ready, tile_due, sum_valid, label_valid;
 
   assign job_ready_o = !feeder_valid_q && drain_room;
   assign sums_valid_o = sum_valid && label_valid;
   assign feeding_o = feeder_valid_q || value_valid;
   assign busy_o = value_valid && value_ready;
-  assign wait_weights_o = value_valid && !value_ready && value_flags[4];
-  assign wait_output_o = value_valid && !value_ready && !value_flags[4];
+  assign wait_weights_o = value_valid && tile_due;
+  assign wait_output_o = value_valid && !value_ready && !tile_due;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) feeder_valid_q <= 1'b0;
@@ -105,7 +105,8 @@ module array_engine
       .value_high_i   (value_flags[0]),
       .sum_valid_o    (sum_valid),
       .sum_ready_i    (sums_ready_i && label_valid),
-      .sum_data_o     (sums_data_o)
+      .sum_data_o     (sums_data_o),
+      .tile_due_o     (tile_due)
   );
 
   array_drain #(

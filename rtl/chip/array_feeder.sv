@@ -34,17 +34,20 @@ module array_feeder
     logic [7:0] zero_point;
   } meaning_t;
 
-  meaning_t addressed_q, reading_q, arrived_q;
+  meaning_t addressed_q, asking, reading_q, arrived_q;
   logic [6:0] first, last, advance;
-  logic [RangeBits-1:0] low, high;
+  logic [AddressBits-1:0] addr;
+  logic [RangeBits-1:0] low, high, asking_low, asking_high;
   logic [2*Rows-1:0] reading_exists_q, arrived_exists_q;
   logic [9*Rows-1:0] vector_q;
   logic [4:0] vector_flags_q;
+  logic [9*Rows+4:0] queued;
+  logic queued_valid, queued_ready;
   logic [2:0] flying_q;
   logic [$clog2(Depth):0] owed_q;
-  logic busy_q, step, high_pass, unused_ready, unused_first;
+  logic busy_q, addr_valid_q, addr_ready, step, high_pass, unused_ready, unused_first;
 
-  assign step = busy_q && !owed_q[$clog2(Depth)] && (!read_valid_o || read_ready_i);
+  assign step = busy_q && !owed_q[$clog2(Depth)] && (!addr_valid_q || addr_ready);
   assign job_ready_o = step && last == '1;
   assign high_pass = !first[2];
   assign unused_first = first[6];
@@ -90,9 +93,23 @@ module array_feeder
         job_i.source.x_stride
       }),
       .limit_i((last[3] ? RangeBits'(job_i.last_rows) : RangeBits'(Rows)) << job_i.wide),
-      .addr_o(read_addr_o),
+      .addr_o(addr),
       .low_o(low),
       .high_o(high)
+  );
+
+  // The row buffer's ready comes too late in the clock to reach the loops.
+  skid_buffer #(
+      .Width($bits(meaning_t) + AddressBits + 2 * RangeBits)
+  ) u_reads (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (addr_valid_q),
+      .in_ready_o (addr_ready),
+      .in_data_i  ({addressed_q, addr, low, high}),
+      .out_valid_o(read_valid_o),
+      .out_ready_i(read_ready_i),
+      .out_data_o ({asking, read_addr_o, asking_low, asking_high})
   );
 
   function automatic logic [9*Rows-1:0] values(input logic [8:0] zero);
@@ -108,14 +125,14 @@ module array_feeder
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       busy_q <= 1'b0;
-      read_valid_o <= 1'b0;
+      addr_valid_q <= 1'b0;
       flying_q <= '0;
       owed_q <= '0;
     end else begin
       busy_q <= job_valid_i && !job_ready_o;
-      read_valid_o <= step || (read_valid_o && !read_ready_i);
+      addr_valid_q <= step || (addr_valid_q && !addr_ready);
       flying_q <= {flying_q[1:0], read_valid_o && read_ready_i};
-      owed_q <= owed_q + $bits(owed_q)'(step) - $bits(owed_q)'(value_valid_o && value_ready_i);
+      owed_q <= owed_q + $bits(owed_q)'(step) - $bits(owed_q)'(queued_valid && queued_ready);
     end
     if (step) begin
       addressed_q <= {
@@ -129,9 +146,9 @@ module array_feeder
         job_i.zero_point
       };
     end
-    reading_q <= addressed_q;
+    reading_q <= asking;
     arrived_q <= reading_q;
-    reading_exists_q <= ({2 * Rows{1'b1}} << low) & ~({2 * Rows{1'b1}} << high);
+    reading_exists_q <= ({2 * Rows{1'b1}} << asking_low) & ~({2 * Rows{1'b1}} << asking_high);
     arrived_exists_q <= reading_exists_q;
     if (flying_q[1]) begin
       vector_q <= values({arrived_q.zero_point[7] && arrived_q.is_signed, arrived_q.zero_point});
@@ -148,6 +165,20 @@ module array_feeder
       .in_valid_i (flying_q[2]),
       .in_ready_o (unused_ready),
       .in_data_i  ({vector_flags_q, vector_q}),
+      .out_valid_o(queued_valid),
+      .out_ready_i(queued_ready),
+      .out_data_o (queued)
+  );
+
+  // The array's ready comes from its far edge.
+  skid_buffer #(
+      .Width(9 * Rows + 5)
+  ) u_values (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (queued_valid),
+      .in_ready_o (queued_ready),
+      .in_data_i  (queued),
       .out_valid_o(value_valid_o),
       .out_ready_i(value_ready_i),
       .out_data_o ({value_flags_o, value_data_o})

@@ -32,6 +32,8 @@ module block_fetcher
 );
   format_t format;
   logic [GroupCountBits-1:0] groups;
+  logic [8*BeatBytes-1:0] beat_data;
+  logic beat_valid, beat_ready, beat_last;
   logic format_room, extra_room, format_valid, format_ready, take;
 
   assign span_o = block_i.span;
@@ -67,6 +69,20 @@ module block_fetcher
       .out_data_o (extra_o)
   );
 
+  // The unpacker's ready depends on its beat, which comes late from a memory far away.
+  skid_buffer #(
+      .Width(8 * BeatBytes + 1)
+  ) u_beats (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (beat_valid_i),
+      .in_ready_o (beat_ready_o),
+      .in_data_i  ({beat_last_i, beat_data_i}),
+      .out_valid_o(beat_valid),
+      .out_ready_i(beat_ready),
+      .out_data_o ({beat_last, beat_data})
+  );
+
   unpacker #(
       .Lanes    (Lanes),
       .BeatBytes(BeatBytes),
@@ -78,10 +94,10 @@ module block_fetcher
       .block_ready_o (format_ready),
       .block_format_i(format),
       .block_groups_i(groups),
-      .beat_valid_i,
-      .beat_ready_o,
-      .beat_data_i,
-      .beat_last_i,
+      .beat_valid_i  (beat_valid),
+      .beat_ready_o  (beat_ready),
+      .beat_data_i   (beat_data),
+      .beat_last_i   (beat_last),
       .raw_valid_o,
       .raw_ready_i,
       .raw_data_o,

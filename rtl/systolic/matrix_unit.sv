@@ -30,7 +30,9 @@ module matrix_unit #(
 
     output logic               sum_valid_o,
     input  logic               sum_ready_i,
-    output logic [Cols*40-1:0] sum_data_o
+    output logic [Cols*40-1:0] sum_data_o,
+
+    output logic tile_due_o  // the vector on offer waits for its tile
 );
   localparam int AddrBits = $clog2(AccDepth);
   localparam int SumBits = 18 + $clog2(Rows);
@@ -40,7 +42,8 @@ module matrix_unit #(
   logic tile_ready, room, take, play, start;
   logic [Cols*9-1:0] weights;
 
-  assign value_ready_o = (tile_ready || !value_switch_i) && (room || !value_last_i);
+  assign tile_due_o = value_switch_i && !tile_ready;
+  assign value_ready_o = !tile_due_o && (room || !value_last_i);
   assign take = value_valid_i && value_ready_o;
 
   logic [Rows*9-1:0] values_q;

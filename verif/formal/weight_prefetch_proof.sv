@@ -20,7 +20,7 @@ module weight_prefetch_proof #(
     input logic value_high_i,
     input logic sum_ready_i
 );
-  logic rst_ni, weight_ready_o, value_ready_o, sum_valid_o, take, loaded_q;
+  logic rst_ni, weight_ready_o, value_ready_o, sum_valid_o, tile_due_o, take, loaded_q;
   logic [ Cols*9-1:0] weight_data_i;
   logic [ Rows*9-1:0] value_data_i;
   logic [Cols*40-1:0] sum_data_o;

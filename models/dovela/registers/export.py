@@ -44,6 +44,7 @@ def block_text() -> str:
             cpuif_cls=AXI4Lite_Cpuif_flattened,
             module_name=BLOCK,
             default_reset_activelow=True,
+            retime_read_response=True,
         )
         lines = Path(folder, f"{BLOCK}.sv").read_text().splitlines()
     # No other file sets a time scale, and the block's own lint_on would end the waivers early.

@@ -59,6 +59,7 @@ class SystolicEnv(Env):
         self.coverage.queue.sample(level=level, sink_ready=self.sink.monitor.ready)
         if self.values.monitor.valid:
             delay = timing.tile_delay(cycle) if self.dut.value_switch_i.value else None
+            compare(delay is not None, bool(self.dut.tile_due_o.value), "tile_due_o")
             if level == self.queue and self.dut.value_last_i.value:
                 delay = "queue"
             compare(delay is None, self.values.monitor.ready, "value_ready_o")

@@ -80,7 +80,7 @@ module chip_recorder
 
   task automatic tally;
     if (u_chip.u_core.u_array.u_matrix.value_valid_i && !u_chip.u_core.u_array.u_matrix.value_ready_o) begin
-      if (u_chip.u_core.u_array.u_matrix.value_switch_i) tallies[WaitWeights] += 1;
+      if (u_chip.u_core.u_array.u_matrix.tile_due_o) tallies[WaitWeights] += 1;
       else tallies[WaitOutput] += 1;
     end
     if (u_chip.u_core.u_array.read_valid_o && !u_chip.u_core.u_array.read_ready_i) begin

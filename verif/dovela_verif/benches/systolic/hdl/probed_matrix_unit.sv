@@ -27,6 +27,8 @@ module probed_matrix_unit #(
     input  logic               sum_ready_i,
     output logic [Cols*40-1:0] sum_data_o,
 
+    output logic tile_due_o,
+
     output wire [     Cols*16-1:0] pause_counters_o,
     output wire [Cols*Rows*16-1:0] weight_paths_o,
     output wire [Cols*Rows*16-1:0] weight_controls_o,
