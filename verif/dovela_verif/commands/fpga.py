@@ -9,7 +9,7 @@ LATE_SHOWN = 40
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_design(parser, "small")
-    parser.add_argument("--speed", type=int, choices=(6, 7, 8), default=8, help="the part's grade")
+    parser.add_argument("--speed", type=int, choices=(6, 7, 8), default=6, help="the part's grade")
     parser.add_argument("--seed", type=int, default=1, help="the placer's (default: 1)")
 
 

@@ -8,7 +8,7 @@ import pytest
 from dovela.config import CONFIGS
 from dovela_verif import cli
 from dovela_verif.sim import sources
-from dovela_verif.synth import figures, limits
+from dovela_verif.synth import figures, floorplan, limits
 from dovela_verif.synth.netlist import Memory, synthesise
 
 PORTS = "input logic clk_i, input logic [9:0] a_i, b_i, output logic [19:0] y_o"
@@ -116,3 +116,23 @@ def test_a_long_path_misses_the_fpgas_clock_and_is_printed(toy, capsys, tmp_path
     delay = float(printed.split("ns  in all")[0].split()[-1])
     assert delay == pytest.approx(1000 / clock["achieved"], abs=0.1)
     assert "captured" in printed.split("miss the clock")[1]
+
+
+@pytest.mark.parametrize("units", [8, 16])
+def test_each_multiplier_gets_its_own_site_with_a_column_above_its_rescaler(units):
+    names = [f"u.g_row[{r}].g_cell[{c}].weight_q_B9" for r in range(8) for c in range(8)]
+    names += [f"u.g_lane[{lane}].u_rescaler.part{n}" for lane in range(8) for n in range(4)]
+    names += [f"u.g_unit[{unit}].weight_{half}" for unit in range(units) for half in "ab"]
+    cells = {name: {"type": "MULT18X18D", "attributes": {}} for name in names}
+    cells["u.g_lane[0].lut"] = {"type": "LUT4", "attributes": {}}
+    floorplan.fix_multipliers(cells)
+    assert cells["u.g_lane[0].lut"]["attributes"] == {}
+    sites = {name: cells[name]["attributes"]["BEL"] for name in names}
+    assert len(set(sites.values())) == len(names)
+
+    def places(part, axis):
+        return {site.split("/")[axis] for name, site in sites.items() if part in name}
+
+    for index in range(8):
+        assert places(f"g_cell[{index}]", 0) == places(f"g_lane[{index}]", 0)
+        assert places(f"g_row[{index}]", 1) == {"Y10" if index < 4 else "Y34"}
