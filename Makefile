@@ -13,6 +13,11 @@ options = $(foreach name,$(1),$(if $(value $(name)),--$(call lower,$(name))="$$$
 REGRESS = $(DOVELA) regress $(call options,$(FILTERS) JOBS RESULTS BASELINE) \
 	$(if $(filter-out 0 no false,$(WAVES)),--waves) $(ARGS)
 
+# Others still reach the tools, as environment variables.
+GIVEN := $(foreach name,$(.VARIABLES),$(if $(findstring command line,$(origin $(name))),$(name)))
+$(foreach name,$(filter-out $(FILTERS) JOBS RESULTS BASELINE WAVES ARGS PYTHON,$(GIVEN)),\
+	$(warning $(name) is not an option of this Makefile; `make help` lists them))
+
 SYSTEMVERILOG = $(wildcard rtl/*/*.sv examples/*/*.sv verif/dovela_verif/benches/*/hdl/*.sv)
 VERIBLE := $(BIN)/verible-verilog-format --failsafe_success=false --inplace
 
