@@ -103,7 +103,6 @@ module packer_proof
       never_stuck : assert (!(idle_q && idle));
       bit_in_last_beat : cover (compared && beat_last_o);
       differences_coded : cover (put && u_codes.field[3]);
-
     end
   end
 

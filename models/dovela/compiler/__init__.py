@@ -1,12 +1,17 @@
 """The compiler's back half: lower, fuse, allocate, schedule, emit, synchronise and link."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+
 from dovela.compiler.allocate import Fragmented, Network, connect, place_homes, place_rings
 from dovela.compiler.constants import Constants
 from dovela.compiler.emit import emit
 from dovela.compiler.fusion import MOST_FUSED, fuse
 from dovela.compiler.link import link
 from dovela.compiler.schedule import schedule
+from dovela.compiler.steps import synchronise
 from dovela.compiler.storage import Storage, plan_storage
+from dovela.compiler.timing import predict
 from dovela.compiler.work import Work
 from dovela.config import Config
 from dovela.errors import Refusal
@@ -15,6 +20,12 @@ from dovela.image import Image
 from dovela.operators import lower
 from dovela.stages import Buffer
 
+# Sixteenths of the row buffer to fill, and whether to pack its rings tightly. A plan that fills
+# less fuses less, but finds it easier to keep the array and the NNU in regions of their own.
+_TRIES = (*((sixteenths, False) for sixteenths in range(16, 11, -1)), (16, True), (12, True))
+# The share of its cycles that a plan may keep the array from its windows before more are tried.
+_TOLERATED = 0.02
+
 
 def compile_graph(
     graph: Graph, config: Config, packing: bool = True, fusion: int | None = None
@@ -22,30 +33,39 @@ def compile_graph(
     """Compile `graph`. `fusion` limits how many layers share their rows in the row buffer."""
     stages, buffers = lower(graph, config)
     works = [Work(stage, config) for stage in stages]
-    constants = Constants(config, packing)
-    steps = []
-    if works:
-        outputs = [buffers[edge.tensor] for edge in graph.outputs]
-        network, storage = _fit(works, outputs, fusion or MOST_FUSED)
+    if not works:
+        return link(graph, buffers, [], predict([], config), Constants(config, packing))
+    outputs = [buffers[edge.tensor] for edge in graph.outputs]
+    plans = []
+    for network, storage in _fits(works, outputs, config, fusion or MOST_FUSED):
+        constants = Constants(config, packing)
         place_homes(network, storage, constants)
-        steps = emit(schedule(network.tasks, config), constants)
-    return link(graph, buffers, steps, constants)
+        program = list(synchronise(emit(schedule(network.tasks, config), constants)))
+        prediction = predict(program, config)
+        plans.append((program, prediction, constants))
+        if prediction.blocked <= _TOLERATED * prediction.cycles:
+            break
+    return link(graph, buffers, *min(plans, key=lambda plan: plan[1].cycles))
 
 
-def _fit(works: list[Work], outputs: list[Buffer], most_fused: int) -> tuple[Network, Storage]:
-    """Groups and rings that fit the row buffer, by the fastest plan that does."""
-    config = works[0].config
-    storage = plan_storage(works, outputs, keep_small=True)
-    for sixteenths, tidy in ((16, False), (15, False), (14, False), (16, True), (12, True)):
-        try:
-            capacity = config.row_buffer_bytes * sixteenths // 16
-            network = connect(fuse(works, storage, capacity, most_fused), storage)
-            place_rings(network, config, tidy)
-        except (Fragmented, Refusal):
-            continue
+def _fits(
+    works: list[Work], outputs: list[Buffer], config: Config, most_fused: int
+) -> Iterator[tuple[Network, Storage]]:
+    """Groups and rings that fit the row buffer: at least one way, and the fullest first."""
+
+    def fit(storage: Storage, sixteenths: int, tidy: bool) -> tuple[Network, Storage]:
+        capacity = config.row_buffer_bytes * sixteenths // 16
+        network = connect(fuse(works, storage, capacity, most_fused), storage)
+        place_rings(network, config, tidy)
         return network, storage
-    # With no residents, a group that fits by size always finds its place.
-    storage = plan_storage(works, outputs, keep_small=False)
-    network = connect(fuse(works, storage, config.row_buffer_bytes, most_fused), storage)
-    place_rings(network, config, tidy=True)
-    return network, storage
+
+    storage, found = plan_storage(works, outputs, keep_small=True), False
+    for sixteenths, tidy in _TRIES:
+        if found and tidy:
+            return
+        with suppress(Fragmented, Refusal):
+            yield fit(storage, sixteenths, tidy)
+            found = True
+    if not found:
+        # With no residents, a group that fits by size always finds its place.
+        yield fit(plan_storage(works, outputs, keep_small=False), 16, tidy=True)

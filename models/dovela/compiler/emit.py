@@ -160,6 +160,7 @@ class _Emitter:
         start = self._load(step, self.programs, LoadTarget.PROGRAM, block, len(program), stride)
         step.body = replace(job, start=start, length=len(program))
         step.clocks = control.cycles(Geometry.of(self.config), job, program)
+        step.row_reads = control.row_reads(job, program)
 
     def _keep(self, user: Step, block: Block) -> int:
         """The first row of `block` in the weight memory, which a job of its own fills."""

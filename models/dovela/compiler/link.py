@@ -12,8 +12,8 @@ from dovela.commands import (
     program_bytes,
 )
 from dovela.compiler.constants import Constants
-from dovela.compiler.steps import Step, synchronise
-from dovela.compiler.timing import predict
+from dovela.compiler.steps import Step
+from dovela.compiler.timing import Prediction
 from dovela.encoding import FieldOverflow
 from dovela.errors import Refusal
 from dovela.graph import Edge, Gate, Graph, Tensor
@@ -24,12 +24,15 @@ MAX_IMAGE_BYTES = 1 << 31
 
 
 def link(
-    graph: Graph, buffers: dict[Tensor, Buffer], steps: list[Step], constants: Constants
+    graph: Graph,
+    buffers: dict[Tensor, Buffer],
+    program: list[tuple[Step, Command]],
+    prediction: Prediction,
+    constants: Constants,
 ) -> Image:
     config, burst = constants.config, constants.burst
     for edge in graph.inputs + graph.outputs:
         constants.home(buffers[edge.tensor])
-    program = list(synchronise(steps))
     bursts = -(-program_bytes([OPCODES[type(c.body)] for _, c in program], config) // burst)
     size = (bursts + constants.room) * burst + len(constants.data)
     if size > MAX_IMAGE_BYTES:
@@ -58,7 +61,6 @@ def link(
         raise Refusal(
             f"layer {_overflowing(program)} is too large for a command: {error}"
         ) from error
-    clocks, cycles = predict(program, config)
     return Image(
         config=config,
         graph=graph,
@@ -69,11 +71,11 @@ def link(
         commands=tuple(commands),
         origins=tuple(
             Origin(step.layer, span.start, span.stop, step.landing if c.body is step.body else None)
-            for (step, c), span in zip(program, clocks, strict=True)
+            for (step, c), span in zip(program, prediction.clocks, strict=True)
         ),
         buffers=buffers,
         packing=constants.packing,
-        predicted_cycles=cycles,
+        predicted_cycles=prediction.cycles,
         weight_bytes={"raw": _raw_weight_bytes(graph), "stored": constants.weight_bytes},
     )
 

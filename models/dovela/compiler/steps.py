@@ -39,6 +39,8 @@ class Step:
     """When the scheduler expects it to start."""
     clocks: int = 0
     """For an NNU job, which alone cannot be timed from its command."""
+    row_reads: int = 0
+    """Likewise: the clocks in which it reads the row buffer."""
     reads: list[Use] = field(default_factory=list)
     writes: list[Use] = field(default_factory=list)
     fetch: ArrayWeights | Block | None = None

@@ -1,8 +1,9 @@
 """The cost model: when each command will start and end on the RTL.
 
 Each engine takes its commands in order, after their waits. A job can also be no faster than its
-weights cross the bus, and an array job no faster than its results enter the row buffer. Other
-commands have priority at both; how much they take during a job comes from an earlier pass.
+weights cross the bus, and an array job no faster than its results enter the row buffer and its
+windows leave it. Other commands have priority at all three; how much they take during a job comes
+from an earlier pass.
 External memory answers after 32 clocks, and packed activations count at their raw size.
 """
 
@@ -24,6 +25,7 @@ from dovela.commands import (
     command_bytes,
 )
 from dovela.compiler.steps import Step
+from dovela.compiler.windows import ROW_BUFFER
 from dovela.config import BURST_BEATS, Config
 from dovela.nnu.control import WRITE_LATENCY
 from dovela.nnu.isa import NnuJob
@@ -35,8 +37,11 @@ _TRANSFER_OVERHEAD = 4
 _FIRST_COMMAND = 46
 _CLOCKS_A_PROGRAM_BEAT = 1.6
 _ENDING = 6
+_PASSES = 3
 # Beats that each weight stream can fetch ahead of its job.
 _READ_AHEAD = {Opcode.ARRAY: 160, Opcode.NNU: 256}
+# While they first fill up, the streams take this many beats for each that a load takes.
+_FILL_SHARE = 0.4
 
 _Times = NDArray[np.float64]
 
@@ -57,10 +62,19 @@ class _Demand:
     """Clocks from the start of its weights' fetch until it can use them; 0 without a fetch."""
 
 
-def predict(program: list[tuple[Step, Command]], config: Config) -> tuple[list[range], int]:
-    """The clocks in which each command runs, and those from the start to the interrupt."""
+@dataclass(frozen=True)
+class Prediction:
+    clocks: list[range]
+    """In which each command runs."""
+    cycles: int
+    """From the start to the interrupt."""
+    blocked: int = 0
+    """Clocks in which the NNU reads the region of the row buffer that the array wants."""
+
+
+def predict(program: list[tuple[Step, Command]], config: Config) -> Prediction:
     if not program:
-        return [], _FIRST_COMMAND + _ENDING
+        return Prediction([], _FIRST_COMMAND + _ENDING)
     demands = _demands(program, config)
     commands = [command for _, command in program]
     # What each command takes of the bus with priority, of the write port with priority, and of
@@ -77,22 +91,42 @@ def predict(program: list[tuple[Step, Command]], config: Config) -> tuple[list[r
         ],
         np.float64,
     )
-    rivals = np.zeros_like(loads)
-    for _ in range(3):
-        times = _times(commands, demands, rivals, config)
-        rivals = np.column_stack([_during(times, load) for load in loads.T])
-    return [range(int(a), int(b)) for a, _, b in times], int(times.max()) + _ENDING
+    shares = np.array([_region_shares(step, config) for step, _ in program])
+    nnu_reads = shares * [[step.row_reads * (c.body is step.body)] for step, c in program]
+    array_shares = shares * [[command.opcode == Opcode.ARRAY] for command in commands]
+    rivals, blocked = np.zeros_like(loads), np.zeros(len(program))
+    for _ in range(_PASSES):
+        times = _times(commands, demands, np.column_stack((rivals, blocked)), config)
+        rivals = _during(times, loads)
+        blocked = (array_shares * _during(times, nnu_reads)).sum(axis=1)
+    clocks = [range(int(start), int(end)) for start, _, end in times]
+    return Prediction(clocks, int(times.max()) + _ENDING, int(blocked.sum()))
 
 
-def _during(times: _Times, load: _Times) -> _Times:
-    """How much load falls within each command's busy time, if each spreads its own evenly."""
+def _region_shares(step: Step, config: Config) -> list[float]:
+    """How a step's reads of the row buffer divide among its regions."""
+    size = config.row_buffer_bytes // config.row_buffer_regions
+    held = [0] * config.row_buffer_regions
+    for use in step.reads:
+        if use.memory == ROW_BUFFER:
+            start, stop = use.start, use.stop
+            for region in range(start // size, -(-stop // size)):
+                held[region] += min(stop, (region + 1) * size) - max(start, region * size)
+    total = max(1, sum(held))
+    return [part / total for part in held]
+
+
+def _during(times: _Times, loads: _Times) -> _Times:
+    """How much of each load falls within each command's busy time, if all are spread evenly."""
     start, stop = times[:, 0], np.maximum(times[:, 1], times[:, 0] + 1)
-    edges, rate = np.concatenate((start, stop)), load / (stop - start)
+    edges = np.concatenate((start, stop))
     order = np.argsort(edges, kind="stable")
-    rates = np.cumsum(np.concatenate((rate, -rate))[order])
-    total = np.concatenate(([0], np.cumsum(rates[:-1] * np.diff(edges[order]))))
-    within: _Times = np.interp(stop, edges[order], total) - np.interp(start, edges[order], total)
-    return within
+    edges, within = edges[order], []
+    for rate in loads.T / (stop - start):
+        rates = np.cumsum(np.concatenate((rate, -rate))[order])
+        total = np.concatenate(([0], np.cumsum(rates[:-1] * np.diff(edges))))
+        within.append(np.interp(stop, edges, total) - np.interp(start, edges, total))
+    return np.column_stack(within)
 
 
 def _times(
@@ -102,9 +136,15 @@ def _times(
     ends: dict[Opcode, list[float]] = {engine: [0.0] for engine in ENGINES}
     free = dict.fromkeys(ENGINES, 0.0)
     dealt, bus, fetched = float(_FIRST_COMMAND), 0.0, 0.0
+    unfilled = float(
+        sum(
+            min(room, sum(d.beats for c, d in zip(commands, demands, strict=True) if c.opcode == e))
+            for e, room in _READ_AHEAD.items()
+        )
+    )
     times = []
     for command, demand, rival in zip(commands, demands, rivals.tolist(), strict=True):
-        engine, (beats, writes, all_writes) = command.opcode, rival
+        engine, (beats, writes, all_writes, blocked) = command.opcode, rival
         dealt += command_bytes(engine, config) // config.beat_bytes * _CLOCKS_A_PROGRAM_BEAT
         waited = (ends[e][count] + 2 for e, count in zip(ENGINES, command.waits, strict=True))
         start = max(dealt, *waited, free.get(engine, 0))
@@ -112,13 +152,16 @@ def _times(
             fetched = start
             times.append((start, start, start))
             continue
-        finish = start + demand.busy
+        finish = start + demand.busy + blocked
         if demand.lead:
             finish = max(finish, fetched + demand.lead + demand.busy)
         if demand.lead and demand.beats:
             begin = max(bus, fetched + _EXTERNAL_LATENCY, start - _READ_AHEAD[engine])
             bus = begin + demand.beats + beats
             finish = max(finish, bus + 8)
+        if engine == Opcode.DMA:
+            finish += min(unfilled, _FILL_SHARE * demand.beats)
+        unfilled = max(0.0, unfilled - _FILL_SHARE * demand.beats) * (engine == Opcode.DMA)
         if engine == Opcode.ARRAY:
             finish = max(finish, start + demand.writes + writes)
         elif engine == Opcode.DMA and demand.writes:
@@ -162,7 +205,7 @@ def _job_demand(step: Step, job: ArrayJob | NnuJob, size: int) -> _Demand:
         return _Demand(step.clocks, WRITE_LATENCY, beats, writes, lead)
     tiles = job.points.chunks * job.taps.y.count * job.taps.x.count * job.tiles
     busy = tiles * max(points << job.wide, size) + 2
-    return _Demand(busy, 2 * size + 22, beats, points * job.points.chunks, lead + 2 * size)
+    return _Demand(busy, 2 * size + 24, beats, points * job.points.chunks, lead + 2 * size)
 
 
 def _external_beats(block: Block, start: int) -> int:

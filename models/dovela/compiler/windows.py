@@ -7,6 +7,8 @@ from dovela.image import Landing
 from dovela.stages import Access
 from dovela.window import Window
 
+ROW_BUFFER = "rows"
+
 
 def window(
     access: Access, ring: Ring, reach: Reach, rows: range, column: int, chunk: int
@@ -41,7 +43,7 @@ def uses(ring: Ring, reach: Reach, rows: range, buffer_bytes: int) -> list[Use]:
     start = low % ring.size
     stop = start + max(0, high - low)
     runs = ((start, min(stop, ring.size)), (0, stop - ring.size))
-    return [Use("rows", buffer_bytes, ring.base + a, ring.base + b) for a, b in runs if a < b]
+    return [Use(ROW_BUFFER, buffer_bytes, ring.base + a, ring.base + b) for a, b in runs if a < b]
 
 
 def landing(ring: Ring, reach: Reach, rows: range) -> Landing:

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from dovela.errors import Refusal
 from dovela.nnu.isa import (
+    DataSource,
     Destination,
     Geometry,
     NnuInstruction,
@@ -81,6 +82,13 @@ def cycles(geometry: Geometry, job: NnuJob, program: Program) -> int:
         points = int(chunks) * job.points.rows * job.points.columns
         total += points * _point_clocks(geometry, job, order, int(lanes))
     return total
+
+
+def row_reads(job: NnuJob, program: Program) -> int:
+    """How often a job reads the row buffer."""
+    order = unroll(program, job.passes)
+    each = sum(repeats(step, job) for step in order if step.data >= DataSource.A)
+    return each * job.points.chunks * job.points.rows * job.points.columns
 
 
 def _point_clocks(geometry: Geometry, job: NnuJob, order: Program, lanes: int) -> int:

@@ -58,6 +58,12 @@ class ModelSequence(ChipSequence):
             measurements.append(outcome.measurement)
         cycles = networks.counted_cycles(image, measurements)
         self.env.metrics.update(cycles=cycles, predicted_cycles=image.predicted_cycles)
+        for each in measurements:
+            require(
+                abs(image.predicted_cycles - each.cycles)
+                <= networks.PREDICTION_SLACK * each.cycles,
+                f"{image.predicted_cycles} cycles were predicted for a run of {each.cycles}",
+            )
         if self.env.config.name != "base":
             return
         if network.name in mlperf.MODELS:
@@ -68,12 +74,6 @@ class ModelSequence(ChipSequence):
                 cycles <= recorded * (1 + networks.RECORD_SLACK),
                 f"{cycles} cycles are over 2% more than the recorded {recorded}; "
                 "if that is meant, run `dovela record`",
-            )
-        for each in measurements:
-            require(
-                abs(image.predicted_cycles - each.cycles)
-                <= networks.PREDICTION_SLACK * each.cycles,
-                f"{image.predicted_cycles} cycles were predicted for a run of {each.cycles}",
             )
 
     def _check_logits(self, expected: Array, actual: Array, scale: float) -> None:
