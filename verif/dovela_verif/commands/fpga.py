@@ -2,7 +2,7 @@
 
 import argparse
 
-from dovela_verif.synth.design import add_design, work_folder
+from dovela_verif.synth.design import add_design, chosen_parameters, work_folder
 
 LATE_SHOWN = 40
 
@@ -19,14 +19,13 @@ def main(arguments: argparse.Namespace) -> int:
     from dovela_verif.synth.ecp5 import TARGET_MHZ, place_and_route
     from dovela_verif.synth.yosys import ToolFailure
 
-    config, top, parameters = load_config(arguments.config), arguments.top, arguments.parameters
+    config, top = load_config(arguments.config), arguments.top
     hdl = gather(top, config, rtl=arguments.rtl)
+    parameters = chosen_parameters(arguments, hdl)
     with work_folder(arguments.build, "fpga", top, config.name) as folder:
         print(f"{top}, configuration {config.name}, in {folder}", flush=True)
         try:
-            placed = place_and_route(
-                hdl, top, dict(parameters), folder, arguments.speed, arguments.seed
-            )
+            placed = place_and_route(hdl, top, parameters, folder, arguments.speed, arguments.seed)
         except ToolFailure as failure:
             print(f"FAILED: {failure}")
             return 1

@@ -5,7 +5,7 @@ Fails on a latch or a broken limit. `base` is compared with `small`, so it synth
 
 import argparse
 
-from dovela_verif.synth.design import CHIP, add_design, work_folder
+from dovela_verif.synth.design import CHIP, add_design, chosen_parameters, work_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,10 +28,11 @@ def main(arguments: argparse.Namespace) -> int:
     depths = []
     for config in configs:
         hdl = gather(arguments.top, config, rtl=arguments.rtl)
+        parameters = chosen_parameters(arguments, hdl)
         with work_folder(arguments.build, "synth", arguments.top, config.name) as folder:
             print(f"{arguments.top}, configuration {config.name}, in {folder}", flush=True)
             try:
-                top = synthesise(hdl, arguments.top, dict(arguments.parameters), folder)
+                top = synthesise(hdl, arguments.top, parameters, folder)
                 rows = figures.add_up(
                     top, (lambda i: i.module.name) if by_module else figures.block_of
                 )

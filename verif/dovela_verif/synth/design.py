@@ -2,12 +2,13 @@
 
 import argparse
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
 
+from dovela.errors import Refusal
 from dovela_verif.paths import RTL
 
 CHIP = "dovela"
@@ -21,6 +22,23 @@ def add_design(parser: argparse.ArgumentParser, config: str) -> None:
     add("-G", type=_parameter, action="append", default=[], metavar="NAME=VALUE", dest="parameters")
     add("--rtl", type=Path, default=RTL, help="a copy of rtl/ to use instead")
     add("--build", type=Path, default=Path("build"), help="default: build")
+
+
+def chosen_parameters(arguments: argparse.Namespace, hdl: Mapping[str, bytes]) -> dict[str, int]:
+    """Those of -G, which the top must have: Yosys passes over any other name without a word."""
+    from pyslang import ast
+    from pyslang.syntax import SyntaxTree
+
+    top, compilation = arguments.top, ast.Compilation()
+    for name, text in hdl.items():
+        if Path(name).stem == top:
+            compilation.addSyntaxTree(SyntaxTree.fromText(text.decode(errors="replace")))
+    tops = [instance for instance in compilation.getRoot().topInstances if instance.name == top]
+    known = [each.name for it in tops for each in it.body.parameters if not each.isLocalParam]
+    for name, _ in arguments.parameters:
+        if name not in known:
+            raise Refusal(f"{top} has no parameter {name}; it has {', '.join(known) or 'none'}")
+    return dict(arguments.parameters)
 
 
 @contextmanager

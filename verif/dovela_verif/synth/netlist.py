@@ -82,7 +82,7 @@ def synthesise(hdl: Sources, top: str, parameters: Mapping[str, int], folder: Pa
         folder,
         "synth",
         "read_rtlil design.il; proc; opt -nodffe -nosdff; check -assert; opt; wreduce; peepopt",
-        "opt_clean; memory -nomap; opt -full; wreduce; opt_clean; write_json words.json",
+        "opt_clean; memory -nomap -norom; opt -full; wreduce; opt_clean; write_json words.json",
         "memory_map ram ram$* %u %n; opt; alumacc; techmap; opt -fast; dffunmap",
         "abc -script +strash;&get,-n;&st;&dch;&nf;&put",
         "opt_clean; write_json gates.json",

@@ -136,3 +136,16 @@ def test_each_multiplier_gets_its_own_site_with_a_column_above_its_rescaler(unit
     for index in range(8):
         assert places(f"g_cell[{index}]", 0) == places(f"g_lane[{index}]", 0)
         assert places(f"g_row[{index}]", 1) == {"Y10" if index < 4 else "Y34"}
+
+
+@pytest.mark.parametrize("command", ["synth", "fpga"])
+@pytest.mark.parametrize("name", ["Widht", "AddrBits"])
+def test_a_parameter_that_cannot_be_set_is_refused(command, name, capsys, tmp_path):
+    options = ["--top", "stream_fifo", "-G", f"{name}=4", "--build", str(tmp_path)]
+    assert cli.main([command, *options]) == 2
+    assert f"no parameter {name}; it has Width, Depth" in capsys.readouterr().err
+
+
+def test_a_table_of_constants_is_logic_and_no_memory(toy):
+    table = "localparam logic [1023:0] Table = {16{64'h0123456789abcdef}} ^ 1024'(7) << 500;"
+    assert cli.main(["synth", *toy(table + "assign y_o = Table[{a_i[4:0], 5'd0}+:20];")]) == 0
