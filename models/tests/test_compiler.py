@@ -146,9 +146,10 @@ def test_strided_depthwise_layers_match_litert(channels, stride, dilation):
 
 
 @pytest.mark.parametrize(
-    ("name", "cycles"), [("line_separable", 12_000), ("separable_stride_2", 12_500)]
+    ("name", "cycles"),
+    [("line_separable", 12_000), ("separable_stride_2", 12_500), ("line_audio", 9_500)],
 )
-def test_thin_depthwise_layers_fill_the_lanes(name, cycles):
+def test_thin_layers_fill_the_lanes(name, cycles):
     assert compile_graph(parse(SHAPED_NETWORKS[name]()), BASE).predicted_cycles < cycles
 
 

@@ -102,6 +102,7 @@ SHAPED_NETWORKS: dict[str, Callable[[], bytes]] = {
         "fire": ((1, 27, 27, 64), _fire),
         "upsampling": ((1, 12, 12, 64), _upsampling),
         "line_pooled": ((1, 1, 1200, 3), _pooled_line),
+        "line_audio": ((1, 1, 16_400, 1), _plain(16, (1, 64), (1, 8))),
     }.items()
 }
 

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from dovela.graph import Array, Convolution
+from dovela.operators.lines import WORTH_A_LINE, is_line, turned
 from dovela.operators.lowering import Lowering, stages_of
-from dovela.operators.weighted import WORTH_A_LINE, Slide, rescaling, weight_zeros
+from dovela.operators.weighted import Slide, rescaling, weight_zeros
 from dovela.stages import ArrayStage, Kernel
 
 # Folding pixels repeats the weights, so it has to bring the passes down to this share.
@@ -19,13 +20,14 @@ _WORTH_FOLDING = 0.93
 
 @stages_of.register
 def convolution(op: Convolution, lowering: Lowering) -> Iterator[ArrayStage]:
-    assert op.weights.data is not None
     size = lowering.config.array_size
-    outputs, rows, columns, depth = op.weights.shape
+    outputs, _, columns, depth = op.weights.shape
     apart, in_runs = columns * -(-depth // size), -(-columns * depth // size)
-    turns = op.groups > 1 or (outputs >= size and WORTH_A_LINE * apart <= in_runs)
-    slide = Slide.of(op, (rows, columns), lowering, turns)
-    weights = op.weights.data.swapaxes(1, 2) if slide.turned else op.weights.data
+    fills_tiles = op.groups > 1 or (outputs >= size and WORTH_A_LINE * apart <= in_runs)
+    if is_line(op) and fills_tiles:
+        op = turned(op, lowering)
+    slide, weights = Slide.of(op, lowering), op.weights.data
+    assert weights is not None
     _, rows, columns, _ = weights.shape
     zeros, (step, parameters) = weight_zeros(op), rescaling(op)
     contiguous = op.groups == 1 and (slide.dilation[1] == 1 or columns == 1)

@@ -17,9 +17,11 @@ from dovela.nnu import programs
 from dovela.nnu.isa import Geometry
 from dovela.operators.convolution import convolution
 from dovela.operators.copying import copied
+from dovela.operators.lines import WORTH_A_LINE, turned
 from dovela.operators.lowering import Lowering, stages_of
+from dovela.operators.strips import fitted
 from dovela.operators.view import View
-from dovela.operators.weighted import WORTH_A_LINE, Slide, rescaling
+from dovela.operators.weighted import Slide, rescaling
 from dovela.stages import Kernel, Stage, VectorStage
 
 # Clocks that it is worth to save a row of weights, and to copy a pixel out from among others.
@@ -41,10 +43,10 @@ def depthwise(op: DepthwiseConvolution, lowering: Lowering) -> Iterator[Stage]:
 
     wide = op.input.dtype.itemsize > 1
     width = Geometry.of(lowering.config).width(wide)
-    slide = Slide.of(op, (rows, columns), lowering, turns=False)
+    slide = Slide.of(op, lowering)
     fold = _best_fold(slide, width)
     if slide.is_line and _clocks(slide, fold, width) > WORTH_A_LINE * _clocks(slide, 1, width):
-        slide, fold = Slide.of(op, (rows, columns), lowering, turns=True), 1
+        slide, fold = Slide.of(turned(op, lowering), lowering), 1
     if _every_column_is_faster(slide, fold, width):
         yield from _every_column(op, lowering)
         return
@@ -78,7 +80,7 @@ def _every_column(op: DepthwiseConvolution, lowering: Lowering) -> Iterator[Stag
     (batch, height, width, channels), stride = op.output.shape, op.stride[1]
     shape = (batch, height, (width - 1) * stride + 1, channels)
     dense = replace(op.output, name=f"{op.name}#dense", shape=shape)
-    yield from depthwise(replace(op, stride=(op.stride[0], 1), output=dense), lowering)
+    yield from fitted(replace(op, stride=(op.stride[0], 1), output=dense), lowering)
     kept = View.of(dense, lowering).cut(2, range(0, shape[2], stride))
     yield from copied(lowering, View.of(op.output, lowering), kept)
 

@@ -12,6 +12,7 @@ from dovela.nnu.activation import Words
 from dovela.nnu.isa import DataSource, NnuOp, Rounding
 from dovela.nnu.programs import reciprocal
 from dovela.operators import rescale
+from dovela.operators.lines import is_line
 from dovela.operators.lowering import Lowering, stages_of
 from dovela.operators.recipe import Recipe
 from dovela.operators.reduction import reduced
@@ -115,7 +116,7 @@ def slid(
     pixel = source.layout.strides[2]
     window = {"top": -top, "y_step": op.stride[0], "left": -left * pixel}
     results = {"x_stride": out.layout.strides[2]}
-    if source.shape[1] == rows == op.kernel[0] == 1 and top == 0 and columns > 1 and b is None:
+    if is_line(op) and columns > 1 and b is None:
         window |= {"y_step": 0, "span": ((op.kernel[1] - 1) * op.dilation[1] + 1) * pixel}
         results |= {"y_step": 0, "span": results["x_stride"]}
     for batch in range(out.shape[0]):

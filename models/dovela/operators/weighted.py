@@ -4,15 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dovela.graph import Pair, Weighted, Windowed
+from dovela.graph import Pair, Weighted
 from dovela.nnu.isa import ActivationStep
 from dovela.nnu.programs import output_step
+from dovela.operators.lines import Sliding, is_line, kernel_of
 from dovela.operators.lowering import Lowering
 from dovela.operators.rescale import weighted_rescales
 from dovela.stages import Access, Parameters
-
-WORTH_A_LINE = 0.85
-"""A line that stays one row is on the chip all at once, so it has to cut the clocks to this."""
 
 
 def rescaling(op: Weighted) -> tuple[ActivationStep, Parameters]:
@@ -38,7 +36,7 @@ def weight_zeros(op: Weighted) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
 class Slide:
     """A kernel's slide over a batch of images. Pairs are (y, x)."""
 
-    op: Windowed
+    op: Sliding
     lowering: Lowering
     size: Pair
     out_size: Pair
@@ -46,35 +44,14 @@ class Slide:
     dilation: Pair
     before: Pair
     kernel: Pair
-    turned: bool
-    """Whether the image's one row is taken as a column, which can stream through a ring."""
     is_line: bool
-    """Whether it has one row, which stays a row."""
 
     @classmethod
-    def of(cls, op: Windowed, kernel: Pair, lowering: Lowering, turns: bool) -> "Slide":
-        """`turns` says that one pixel's channels keep the engine busy without its neighbours'."""
-        (_, height, width, _), (_, out_height, out_width, _) = (
-            op.input.shape,
-            op.output.shape,
-        )
-        longest = max(each.size * each.dtype.itemsize for each in (op.input, op.output))
-        is_long = longest > op.input.shape[0] * lowering.config.row_buffer_bytes // 4
-        is_line = height == out_height == kernel[0] == 1 and op.padding[0][0] == 0
-        turned = is_line and (turns or is_long)
-        pairs = (
-            (height, width),
-            (out_height, out_width),
-            op.stride,
-            op.dilation,
-            (op.padding[0][0], op.padding[1][0]),
-            kernel,
-        )
-        size, out_size, stride, dilation, before, kernel = (
-            (x, y) if turned else (y, x) for y, x in pairs
-        )
-        geometry = (size, out_size, stride, dilation, before, kernel)
-        return cls(op, lowering, *geometry, turned, is_line and not turned)
+    def of(cls, op: Sliding, lowering: Lowering) -> "Slide":
+        (_, height, width, _), (_, out_height, out_width, _) = op.input.shape, op.output.shape
+        sizes = (height, width), (out_height, out_width)
+        before = op.padding[0][0], op.padding[1][0]
+        return cls(op, lowering, *sizes, op.stride, op.dilation, before, kernel_of(op), is_line(op))
 
     @property
     def pixel(self) -> int:
