@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dovela.commands import ArrayJob, TileShape
+from dovela.errors import Refusal
 from dovela.nnu.activation import Bytes, Words
 from dovela.window import grid, runs, within
 
@@ -21,9 +22,11 @@ def form_tiles(block: Bytes, shape: TileShape, size: int) -> Tiles:
     """Fill an unpadded block out to whole tiles."""
     rows = shape.zero_row + shape.runs * shape.depth
     full = (shape.chunks - 1) * rows * size
+    if len(block) < (needed := full + rows * shape.last_cols):
+        raise Refusal(f"a block of {len(block)} weights has a shape that needs {needed}")
     chunks = np.zeros((shape.chunks, rows, size), np.uint8)
     chunks[:-1] = block[:full].reshape(-1, rows, size)
-    chunks[-1, :, : shape.last_cols] = block[full:][: rows * shape.last_cols].reshape(rows, -1)
+    chunks[-1, :, : shape.last_cols] = block[full:needed].reshape(rows, -1)
     zero = chunks[:, :1] if shape.zero_row else shape.zero_point
     weights = _centred(chunks[:, int(shape.zero_row) :], zero, shape.is_unsigned)
     tiles = np.zeros((shape.chunks * shape.runs, shape.depth + -shape.depth % size, size), np.int16)
