@@ -77,17 +77,21 @@ package boveda_pkg;
          : {7'(value - book.start3), 3'b111};
   endfunction
 
-  function automatic code_bits_t cut_to(input code_bits_t bits, input logic [3:0] length);
-    return bits & ~(10'h3ff << length);
+  function automatic code_bits_t cut_to(input code_bits_t bits, input logic [3:0] length,
+                                        input logic chosen);
+    return bits & ~(10'h3ff << length) & {10{chosen}};
   endfunction
 
+  // The classes are tried side by side, which is shallower than one after another.
   function automatic logic [7:0] value_of(input book_t book, input code_bits_t ahead);
+    logic [3:0] is;
     logic [7:0] start, distance;
-    {start, distance} = !book.prefixed ? {8'd0, 8'(cut_to(ahead, book.length0))} :
-        !ahead[0] ? {8'd0, 8'(cut_to(ahead, book.length0) >> 1)} :
-        !ahead[1] ? {book.start1, 8'(cut_to(ahead, book.length1) >> 2)} :
-        !ahead[2] ? {book.start2, 8'(cut_to(ahead, book.length2) >> 3)} :
-        {book.start3, 8'(cut_to(ahead, book.length3) >> 3)};
+    is = {ahead[2:0] == 3'b111, ahead[2:0] == 3'b011, ahead[1:0] == 2'b01, !ahead[0]} &
+        {4{book.prefixed}};
+    start = book.start1 & {8{is[1]}} | book.start2 & {8{is[2]}} | book.start3 & {8{is[3]}};
+    distance = 8'(cut_to(ahead, book.length0, !book.prefixed)) |
+        8'(cut_to(ahead, book.length0, is[0]) >> 1) | 8'(cut_to(ahead, book.length1, is[1]) >> 2) |
+        8'(cut_to(ahead, book.length2, is[2]) >> 3) | 8'(cut_to(ahead, book.length3, is[3]) >> 3);
     return start + distance;
   endfunction
 

@@ -26,7 +26,7 @@ module tile_former
   logic [2:0] last, unused_first, unused_advance;
   logic
       busy_q, zeros_due_q, hungry, cut, step, cut_valid_q, cut_last_q, cut_zeros_q, cut_unsigned_q;
-  logic cut_own_q, move;
+  logic cut_own_q, move, ends;
   logic [7:0] cut_zero_q;
 
   loop_nest #(
@@ -49,7 +49,7 @@ module tile_former
   assign raw_ready_o = busy_q && move && hungry;
   assign cut = busy_q && move && (raw_valid_i || !hungry);
   assign step = cut && !zeros_due_q;
-  assign shape_ready_o = step && last == '1;
+  assign ends = step && last == '1;
 
   function automatic logic [8:0] widened(input logic [7:0] value);
     widened = {value[7] && !cut_unsigned_q, value};
@@ -63,10 +63,12 @@ module tile_former
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       busy_q <= 1'b0;
+      shape_ready_o <= 1'b0;
       cut_valid_q <= 1'b0;
       row_valid_o <= 1'b0;
     end else begin
-      busy_q <= shape_valid_i && !shape_ready_o;
+      busy_q <= shape_valid_i && !ends && !shape_ready_o;
+      shape_ready_o <= ends;
       if (move) begin
         cut_valid_q <= cut;
         row_valid_o <= cut_valid_q && !cut_zeros_q;

@@ -31,6 +31,7 @@ module row_buffer
     input  logic [          RangeBits-1:0] write_high_i
 );
   localparam int ByteBits = $clog2(PortBytes);
+  localparam int FineBits = ByteBits - 1;
   localparam int PairBits = $clog2(Bytes / PortBytes) - 1;
   localparam int RegionBits = $clog2(Regions);
   localparam int LineBits = PairBits - RegionBits;
@@ -98,7 +99,7 @@ module row_buffer
     logic [ByteBits:0] byte_q;
     logic [RegionBits-1:0] even_q, odd_q;
     logic [PortBits-1:0] data_q;
-    logic [2:0] fine_q;
+    logic [FineBits-1:0] fine_q;
 
     for (genvar p = 0; p < 2; p++) begin : g_parity
       assign read_pair[2*r+p] = pair(read_addr_i[r*AddressBits+ByteBits+:PairBits+1], p == 1);
@@ -120,9 +121,12 @@ module row_buffer
       odd_q <= RegionBits'(read_pair[2*r+1] >> LineBits);
       if (granted_q) begin
         data_q <= lowered(
-            merged(even_word[even_q], odd_word[odd_q], byte_q), ByteBits'(byte_q >> 3 << 3)
+            merged(
+                even_word[even_q], odd_word[odd_q], byte_q
+            ),
+            ByteBits'(byte_q >> FineBits << FineBits)
         );
-        fine_q <= byte_q[2:0];
+        fine_q <= byte_q[FineBits-1:0];
       end
     end
   end

@@ -19,6 +19,10 @@ from dovela.registers import EVENT_NAMES, rdl_text
 BLOCK = "dovela_registers"
 HEADER = "dovela_registers.h"
 _WAIVED = ("UNUSEDSIGNAL", "CMPCONST", "WIDTHEXPAND")
+# The exporter picks a register only once a read has won over a write, which is the chip's longest
+# path. Read data counts only for a read, so the read channel's own address gives the same answer.
+_READ_ADDRESS = "rd_mux_addr = decoded_req ? cpuif_addr : pending_rd_addr;"
+_EARLY_READ_ADDRESS = "rd_mux_addr = external_pending ? pending_rd_addr : axil_araddr >> 2 << 2;"
 
 
 @cache
@@ -46,7 +50,9 @@ def block_text() -> str:
             default_reset_activelow=True,
             retime_read_response=True,
         )
-        lines = Path(folder, f"{BLOCK}.sv").read_text().splitlines()
+        text = Path(folder, f"{BLOCK}.sv").read_text()
+    assert _READ_ADDRESS in text
+    lines = text.replace(_READ_ADDRESS, _EARLY_READ_ADDRESS).splitlines()
     # No other file sets a time scale, and the block's own lint_on would end the waivers early.
     kept = [line for line in lines if "`timescale" not in line and "verilator lint_" not in line]
     waivers = [f"// verilator lint_off {warning}" for warning in _WAIVED]

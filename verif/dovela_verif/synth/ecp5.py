@@ -79,7 +79,7 @@ def place_and_route(
         (folder / "netlist.json").write_text(json.dumps(netlist))
     command = [sys.executable, "-c", _NEXTPNR, "--85k", "--package=CABGA381", f"--speed={speed}"]
     command += ["--json=netlist.json", "--report=timing.json", f"--freq={TARGET_MHZ}"]
-    command += [f"--seed={seed}", "--timing-allow-fail", "--detailed-timing-report"]
+    command += [f"--seed={seed}", "--tmg-ripup", "--timing-allow-fail", "--detailed-timing-report"]
     # The placer's defaults weigh wire length over timing, and pack too tightly to route.
     command += [
         "--placer-heap-timingweight=35",
