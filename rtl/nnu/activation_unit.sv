@@ -187,7 +187,10 @@ module activation_unit
   // A load reaches every lane, so it has a clock of its own for the way.
   logic [ParameterPlanes-1:0] load_planes_q;
   logic [Lanes-1:0] load_tables_q;
+  // With 32 lanes, a table's row needs only the low three bits.
+  // verilator lint_off UNUSEDSIGNAL
   logic [LoadIndexBits-1:0] load_index_q;
+  // verilator lint_on UNUSEDSIGNAL
   logic [8*Lanes-1:0] load_data_q;
 
   always_ff @(posedge clk_i) begin
