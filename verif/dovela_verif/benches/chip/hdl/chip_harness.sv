@@ -87,18 +87,14 @@ module chip_harness
       {own_awready, own_wready, own_bvalid, own_bresp, own_arready, own_rvalid, own_rdata, own_rresp, own_rlast};
 
   // There may be an edge at time 0, while every input is still random.
-  logic [2:0] awake_q = '0;
-  wire rst_n = rst_ni && awake_q[0];
-  always @(posedge clk_i) awake_q <= {awake_q[1:0], 1'b1};
+  logic awake_q = 1'b0;
+  wire  rst_n = rst_ni && awake_q;
+  always @(posedge clk_i) awake_q <= 1'b1;
 
 `ifdef VERILATOR
-  // The engines' resets come from registers, so at first they run from a random state. What they
-  // cover then is chance, and would make a waiver stale on some seeds.
-  always @(posedge clk_i) begin
-    if (awake_q == 3'b011) begin
-      $c("\n#if VM_COVERAGE\nVerilated::threadContextp()->coveragep()->zero();\n#endif\n");
-    end
-  end
+  // This register is the engines' reset. If it woke up high they would run for a clock from a
+  // random state, and on some seeds reach a waived branch. Under Icarus it starts as X.
+  initial u_chip.u_core.u_control.run_o = 1'b0;
 `endif
 
   dovela u_chip (
