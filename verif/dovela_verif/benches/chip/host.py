@@ -1,6 +1,7 @@
 """The host's agent: loads and stores on the AXI4-Lite port, through cocotb-bus."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import cocotb
@@ -101,6 +102,26 @@ class HostAgent(uvm_agent):
 
     async def write(self, address: int, data: int, strobe: int = 0xF) -> None:
         await self._accepted(HostItem(address, data, strobe))
+
+    async def read_ahead(self, addresses: Sequence[int]) -> list[int]:
+        """Up to four loads, all sent before any answer is taken; cocotb-bus keeps only one open."""
+        dut = context_of(self).dut
+        await dut.clk_i.falling_edge
+        dut.host_rready.value, dut.host_arvalid.value = 0, 1
+        for address in addresses:
+            dut.host_araddr.value, taken = address, False
+            while not taken:
+                taken = bool(dut.host_arready.value)
+                await dut.clk_i.falling_edge
+        dut.host_arvalid.value = 0
+        await ClockCycles(dut.clk_i, 4, rising=False)
+        dut.host_rready.value = 1
+        words: list[int] = []
+        while len(words) < len(addresses):
+            if dut.host_rvalid.value:
+                words.append(int(dut.host_rdata.value))
+            await dut.clk_i.falling_edge
+        return words
 
     async def read_bytes(self, address: int, size: int) -> bytes:
         """Whole words, lowest byte first."""

@@ -28,3 +28,7 @@ class OverlappingAccess(ChipSequence):
             await self.env.host.attempt(first)
             for load in (first, *first.followers):
                 self.env.scoreboard.compare(held[load.address], load.data, hex(load.address))
+        # The register block holds three answers, so the fourth load waits for room.
+        addresses = [WORDS[2], WORDS[0], WORDS[1], WORDS[2]]
+        words = await self.env.host.read_ahead(addresses)
+        self.env.scoreboard.compare([held[at] for at in addresses], words, "four loads in a row")
