@@ -131,16 +131,15 @@ module dma_engine
     end
   end
 
-  ram #(
+  single_port_ram #(
       .Width(BeatCountBits),
       .Depth(PointerEntries)
   ) u_pointers (
       .clk_i,
+      .addr_i      (job_q.pointer - $clog2(PointerEntries)'(state_q == FindStart)),
       .write_i     (state_q == Land && storing && chained),
-      .write_addr_i(job_q.pointer),
       .write_data_i(offset_q),
       .read_i      (state_q == FindStart || state_q == FindEnd),
-      .read_addr_i (job_q.pointer - $clog2(PointerEntries)'(state_q == FindStart)),
       .read_data_o (pointer)
   );
 

@@ -1,4 +1,4 @@
-// The one memory wrapper: a write port with an enable for each of Lanes equal parts of the word,
+// The wrapper of every SRAM: a write port with an enable for each of Lanes equal parts of the word,
 // and a read port. Replace this module to map Dovela onto SRAM macros.
 //
 // Read data appears one clock after read_i and holds until the next read. Lanes that are written

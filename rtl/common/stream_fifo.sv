@@ -1,4 +1,4 @@
-// A queue in RAM that holds Depth + 1 items; Depth is a power of two, at least 2.
+// A queue that holds Depth + 1 items; Depth is a power of two, at least 2.
 // An item comes out two clocks after it went in, at one a clock.
 //
 // A handshake is a clock with valid and ready both high. Once valid rises it stays high, with
@@ -43,18 +43,34 @@ module stream_fifo #(
     end
   end
 
-  ram #(
-      .Width(Width),
-      .Depth(Depth)
-  ) u_ram (
-      .clk_i,
-      .write_i     (push),
-      .write_addr_i(write_q),
-      .write_data_i(in_data_i),
-      .read_i      (pop),
-      .read_addr_i (read_q),
-      .read_data_o (out_data_o)
-  );
+  // No SRAM compiler serves a memory of under 8 words or under 256 bits.
+  if (Depth < 8 || Width * Depth < 256) begin : g_tiny
+    register_file #(
+        .Width(Width),
+        .Depth(Depth)
+    ) u_items (
+        .clk_i,
+        .write_i     (push),
+        .write_addr_i(write_q),
+        .write_data_i(in_data_i),
+        .read_i      (pop),
+        .read_addr_i (read_q),
+        .read_data_o (out_data_o)
+    );
+  end else begin : g_large
+    ram #(
+        .Width(Width),
+        .Depth(Depth)
+    ) u_items (
+        .clk_i,
+        .write_i     (push),
+        .write_addr_i(write_q),
+        .write_data_i(in_data_i),
+        .read_i      (pop),
+        .read_addr_i (read_q),
+        .read_data_o (out_data_o)
+    );
+  end
 
 `ifndef SYNTHESIS
   `include "dovela_assertions.svh"

@@ -135,16 +135,16 @@ module activation_lane
     );
   end
 
-  ram #(
+  // A program must not load the table while a job looks it up.
+  single_port_ram #(
       .Width(8 * Lanes),
       .Depth(TableBytes / Lanes)
   ) u_table (
       .clk_i,
+      .addr_i      (load_table_i ? load_row_i : table_addr[7:ByteBits]),
       .write_i     (load_table_i),
-      .write_addr_i(load_row_i),
       .write_data_i(load_data_i),
       .read_i      (valid_i[9] && (finish9_i.byte_table || finish9_i.word_table)),
-      .read_addr_i (table_addr[7:ByteBits]),
       .read_data_o (table_row)
   );
 endmodule

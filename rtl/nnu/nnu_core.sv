@@ -166,9 +166,10 @@ module nnu_core
       .out_data_o (waiting)
   );
 
+  // It holds the two operations of u_needs, and the one that has just issued.
   stream_fifo #(
       .Width($bits(operation_t)),
-      .Depth(4)
+      .Depth(2)
   ) u_operations (
       .clk_i,
       .rst_ni,
@@ -260,5 +261,6 @@ module nnu_core
   `DOVELA_ASSERT(an_issued_operation_is_queued, valid[1], u_operations.out_valid_o)
   `DOVELA_ASSERT(the_weight_memory_has_one_user, weights_write_i != '0 || weights_peek_i,
       !(valid[2] && (u_weights.source2_q == WeightSourceMemory || u_weights.copy)))
+  `DOVELA_ASSERT(a_peek_meets_no_write, weights_peek_i, weights_write_i == '0)
 `endif
 endmodule

@@ -2,8 +2,8 @@
 //
 // The digit in a name is the clock after issue at which the signal holds its value. A copy from
 // the stream is written at the clock at which others read, so the next instruction sees it.
-// The write and peek ports serve the activation unit and the host, never at the clock of a copy
-// or of a read.
+// The write and peek ports serve the activation unit and the host, never at the clock of a copy,
+// of a read or of each other.
 module nnu_weights
   import dovela_pkg::*;
 #(
@@ -30,9 +30,10 @@ module nnu_weights
   logic [1:0] source2_q, source3_q;
   logic [6:0] row2_q;
   logic [RowBits-1:0] stream2_q, stream3_q;
-  logic copy, from_data2_q, from_data3_q;
+  logic copy, recall, from_data2_q, from_data3_q;
 
-  assign copy = valid_i[2] && source2_q == WeightSourceCopy;
+  assign copy   = valid_i[2] && source2_q == WeightSourceCopy;
+  assign recall = valid_i[2] && source2_q == WeightSourceMemory;
 
   always_ff @(posedge clk_i) begin
     if (valid_i[3] && from_data3_q) weights4_o <= data3_i;
@@ -47,17 +48,16 @@ module nnu_weights
     row2_q <= row1_i;
   end
 
-  ram #(
+  single_port_ram #(
       .Width(RowBits),
       .Depth(NnuWeightRows),
       .Lanes(RowBytes)
   ) u_memory (
       .clk_i,
+      .addr_i      ((copy || recall) ? row2_q : peek_i ? peek_row_i : write_row_i),
       .write_i     (copy ? '1 : write_i),
-      .write_addr_i(copy ? row2_q : write_row_i),
       .write_data_i(copy ? stream2_q : write_data_i),
-      .read_i      (peek_i || (valid_i[2] && source2_q == dovela_pkg::WeightSourceMemory)),
-      .read_addr_i (peek_i ? peek_row_i : row2_q),
+      .read_i      (peek_i || recall),
       .read_data_o (peek_data_o)
   );
 endmodule

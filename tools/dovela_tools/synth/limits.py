@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from dovela.config import CONFIGS, KIB, Config
-from dovela_tools.synth.netlist import Instance
+from dovela_tools.synth.netlist import Instance, Module
 
 MULTIPLIERS = {
     "systolic_cell": [(9, 9)],
@@ -15,7 +15,11 @@ MULTIPLIERS = {
 """The modules that may multiply, and with what. A rescaler's one multiplier is in four parts."""
 
 REGISTER_FILE_BITS = 512
-"""The largest indexed array outside `ram`: a larger one would hide from the limit on memory."""
+"""The largest indexed array outside the memory modules. A larger one would hide from the limits."""
+
+SRAM_WORDS = 8
+SRAM_BITS = 256
+"""No SRAM compiler serves a memory with fewer words or fewer bits, so that is a `register_file`."""
 
 DEPTH_GROWTH = 1.25
 """The logic depth of `base`, over that of `small`."""
@@ -36,6 +40,11 @@ BUDGETS = {
 }
 
 
+def _is_tiny(module: Module, bits: int) -> bool:
+    width = len(module.gates["ports"]["read_data_o"]["bits"])
+    return bits < max(SRAM_BITS, SRAM_WORDS * width)
+
+
 def module_problems(top: Instance) -> Iterator[str]:
     """Latches, multipliers out of place, and memories that an SRAM could not replace."""
     for module in {id(i.module): i.module for i in top.walk()}.values():
@@ -48,7 +57,10 @@ def module_problems(top: Instance) -> Iterator[str]:
         ):
             yield f"{module.name} has multipliers {module.multipliers}, and may have {allowed}"
         for memory in module.memories:
-            if module.name != "ram" and memory.bits > REGISTER_FILE_BITS:
+            if module.name == "register_file":
+                if not _is_tiny(module, memory.bits):
+                    yield f"a `register_file` of {memory.bits} bits should be a `ram`"
+            elif module.name != "ram" and memory.bits > REGISTER_FILE_BITS:
                 yield f"{module.name} has a memory of {memory.bits} bits that is not a `ram`"
             elif module.name == "ram" and (memory.ports > 2 or not memory.registered):
                 yield f"a `ram` of {memory.bits} bits has over two ports, or an unregistered read"
