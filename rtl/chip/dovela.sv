@@ -6,6 +6,12 @@ module dovela
   import dovela_pkg::*;
   import chip_pkg::*;
 #(
+    // Normal memory, neither cacheable nor bufferable: a write's response then comes from the memory
+    // itself. With a bufferable AwCache, irq_o may rise before the outputs have arrived there.
+    parameter logic [3:0] ArCache = 4'b0010,
+    parameter logic [3:0] AwCache = 4'b0010,
+    // Unprivileged, non-secure data.
+    parameter logic [2:0] AxProt = 3'b010,
     localparam int BeatBits = 8 * ChipBeatBytes
 ) (
     input logic clk_i,
@@ -62,7 +68,9 @@ module dovela
     input logic m_axi_rid_i,
     input logic [BeatBits-1:0] m_axi_rdata_i,
     input logic [1:0] m_axi_rresp_i,
-    input logic m_axi_rlast_i
+    input logic m_axi_rlast_i,
+    // High only in scan test, when rst_ni takes the place of every reset that the chip makes itself.
+    input logic scan_mode_i = 1'b0
 );
   logic start_written, start, stop, running, finish, busy, unused_ids;
   logic [31-ImageAlignBits:0] image;
@@ -81,18 +89,18 @@ module dovela
   logic [3:0] host_strobe;
   logic host_valid, host_ready, host_write;
 
-  // ID 0, whole beats, incrementing, not exclusive, normal bufferable memory, non-secure data.
+  // ID 0, whole beats, incrementing, not exclusive.
   assign m_axi_awid_o = 1'b0;
   assign m_axi_awsize_o = 3'($clog2(ChipBeatBytes));
   assign m_axi_awburst_o = 2'b01;
   assign m_axi_awlock_o = 1'b0;
-  assign m_axi_awcache_o = 4'b0011;
-  assign m_axi_awprot_o = 3'b010;
+  assign m_axi_awcache_o = AwCache;
+  assign m_axi_awprot_o = AxProt;
   assign m_axi_arid_o = m_axi_awid_o;
   assign m_axi_arsize_o = m_axi_awsize_o;
   assign m_axi_arburst_o = m_axi_awburst_o;
   assign m_axi_arlock_o = m_axi_awlock_o;
-  assign m_axi_arcache_o = m_axi_awcache_o;
+  assign m_axi_arcache_o = ArCache;
   assign m_axi_arprot_o = m_axi_awprot_o;
 
   assign m_axi_arvalid_o = axi_request.arvalid;
@@ -217,6 +225,7 @@ module dovela
   dovela_core u_core (
       .clk_i,
       .rst_ni,
+      .scan_mode_i,
       .start_i(start),
       .abort_i(stop),
       .grant_i(grant),
@@ -238,6 +247,9 @@ module dovela
 `ifndef SYNTHESIS
   `include "dovela_assertions.svh"
   // verilog_format: off
+  // AXI reserves the codes that allocate but are not modifiable.
+  `DOVELA_REQUIRE(ar_cache_is_a_memory_type, ArCache[1] || ArCache[3:2] == '0)
+  `DOVELA_REQUIRE(aw_cache_is_a_memory_type, AwCache[1] || AwCache[3:2] == '0)
   `DOVELA_NEXT(busy_has_no_gap, busy && !finish, busy)
   `DOVELA_ASSERT(the_bus_is_idle_at_the_interrupt, finish,
       !m_axi_arvalid_o && !m_axi_rready_o && !m_axi_awvalid_o && !m_axi_wvalid_o)

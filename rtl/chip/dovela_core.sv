@@ -10,6 +10,7 @@ module dovela_core
 ) (
     input  logic                 clk_i,
     input  logic                 rst_ni,
+    input  logic                 scan_mode_i,
     input  logic                 start_i,
     input  logic                 abort_i,
     // Held during a run.
@@ -38,7 +39,8 @@ module dovela_core
   };
   localparam int BodyBits = NnuJobBits;
 
-  logic run, nnu_rst_nq, bus_idle, ended, bad_command, wrong_hardware, outside, bus_error;
+  logic run, engines_rst_n, nnu_rst_n;
+  logic bus_idle, ended, bad_command, wrong_hardware, outside, bus_error;
   logic [2:0] corrupt, done;
   logic [6:0] stop;
   logic [3*WaitBits-1:0] finished;
@@ -99,7 +101,6 @@ module dovela_core
   assign stop[StatusAborted] = abort_i;
 
   always_ff @(posedge clk_i) begin
-    nnu_rst_nq <= rst_ni && (busy_o ? run : !(start_i || abort_i));
     rows_starved_q <= rows_valid && result_valid;
     if (!rst_ni || !run) begin
       nnu_jobs_q <= '0;
@@ -121,16 +122,18 @@ module dovela_core
   end
 
   run_control u_control (
-      .stop_i    (stop),
-      .bus_idle_i(bus_idle),
-      .run_o     (run),
+      .stop_i        (stop),
+      .bus_idle_i    (bus_idle),
+      .run_o         (run),
+      .engines_rst_no(engines_rst_n),
+      .nnu_rst_no    (nnu_rst_n),
       .*
   );
 
   block_memory #(
       .UnifiedBytes(ChipUnifiedBufferBytes)
   ) u_memory (
-      .run_i           (run),
+      .run_i           (engines_rst_n),
       .outside_o       (outside),
       .bus_error_o     (bus_error),
       .idle_o          (bus_idle),
@@ -154,7 +157,7 @@ module dovela_core
       .Signature(ChipSignature)
   ) u_processor (
       .clk_i,
-      .rst_ni          (run),
+      .rst_ni          (engines_rst_n),
       .span_valid_o    (span_valid[0]),
       .span_ready_i    (span_ready[0]),
       .span_o          (program_span),
@@ -182,7 +185,7 @@ module dovela_core
         .BodyBits (Width)
     ) u_queue (
         .clk_i,
-        .rst_ni      (run),
+        .rst_ni      (engines_rst_n),
         .beat_valid_i(queue_valid[q]),
         .beat_ready_o(queue_ready[q]),
         .beat_data_i (beat_data[0]),
@@ -198,7 +201,7 @@ module dovela_core
       .BeatBytes(ChipBeatBytes)
   ) u_dma (
       .clk_i,
-      .rst_ni            (run),
+      .rst_ni            (engines_rst_n),
       .transfer_valid_i  (body_valid[Dma]),
       .transfer_ready_o  (body_ready[Dma]),
       .job_i             (body[Dma][DmaJobBits-1:0]),
@@ -238,7 +241,7 @@ module dovela_core
       .ExtraBits(TileShapeBits)
   ) u_array_weights (
       .clk_i,
-      .rst_ni       (run),
+      .rst_ni       (engines_rst_n),
       .block_valid_i(body_valid[ArrayWeights]),
       .block_ready_o(body_ready[ArrayWeights]),
       .block_i      (array_weights.block),
@@ -264,7 +267,7 @@ module dovela_core
       .Cols(Size)
   ) u_tiles (
       .clk_i,
-      .rst_ni       (run),
+      .rst_ni       (engines_rst_n),
       .shape_valid_i(shape_valid),
       .shape_ready_o(shape_ready),
       .shape_i      (shape),
@@ -281,7 +284,7 @@ module dovela_core
       .Size(Size)
   ) u_array (
       .clk_i,
-      .rst_ni          (run),
+      .rst_ni          (engines_rst_n),
       .hold_i          (rows_starved_q),
       .job_valid_i     (body_valid[Array]),
       .job_ready_o     (body_ready[Array]),
@@ -315,7 +318,7 @@ module dovela_core
       .Lanes    (ChipNnuUnits)
   ) u_nnu_weights (
       .clk_i,
-      .rst_ni       (run),
+      .rst_ni       (engines_rst_n),
       .block_valid_i(body_valid[NnuWeights]),
       .block_ready_o(body_ready[NnuWeights]),
       .block_i      (body[NnuWeights][BlockBits-1:0]),
@@ -341,7 +344,7 @@ module dovela_core
       .Units(ChipNnuUnits),
       .Lanes(ChipActivationLanes)
   ) u_nnu (
-      .rst_ni          (nnu_rst_nq),
+      .rst_ni          (nnu_rst_n),
       .job_valid_i     (body_valid[Nnu]),
       .job_ready_o     (body_ready[Nnu]),
       .job_i           (body[Nnu]),

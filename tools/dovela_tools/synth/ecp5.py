@@ -49,6 +49,8 @@ module harness (input clk_i, input serial_i, output serial_o);
   {top} u ({connections});
 endmodule
 """
+# An FPGA has no scan test.
+_TIED = {"clk_i": "clk_i", "scan_mode_i": "1'b0"}
 
 
 @dataclass(frozen=True)
@@ -125,9 +127,9 @@ def _harness(top: str, ports: Json) -> str:
     connections = []
     for name, port in ports.items():
         direction, width = port["direction"], len(port["bits"])
-        signal = name if name == "clk_i" else f"{direction}s[{widths[direction]}+:{width}]"
+        signal = _TIED.get(name, f"{direction}s[{widths[direction]}+:{width}]")
         connections.append(f".{name}({signal})")
-        widths[direction] += 0 if name == "clk_i" else width
+        widths[direction] += 0 if name in _TIED else width
     return _HARNESS.format(
         top=top,
         inputs=widths["input"],

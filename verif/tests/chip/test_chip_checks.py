@@ -31,6 +31,8 @@ FAULTS = {
     "window": ("force m_axi_awaddr_o = '0", "leaves the granted window"),
     "page": ("force m_axi_araddr_o = 32'hFF8", "crosses 4 KiB"),
     "size": ("force m_axi_arsize_o = '0", "is not of whole, aligned"),
+    "bufferable": ("force m_axi_awcache_o = 4'b0011", "AxCACHE is 0011"),
+    "secure": ("force m_axi_arprot_o = '0", "AxPROT is 000"),
     "length": ("force m_axi_wlast_o = 1'b1", "WLAST disagrees"),
     "held": (
         "begin do @(posedge clk_i); while ({m_axi_arvalid_o, m_axi_arready_i} !== 2'b10);"

@@ -39,6 +39,7 @@ class ChipEnv(Env):
     def build_phase(self) -> None:
         config = self.target.config or "small"
         self.config = config if isinstance(config, Config) else load_config(config)
+        self.dut.scan_mode_i.value = 0
         self.host: HostAgent = HostAgent.create("host", self)
         self.memory: Memory = Memory.create("memory", self)
         self.monitor: RunMonitor = RunMonitor.create("monitor", self)

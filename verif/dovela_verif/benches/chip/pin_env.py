@@ -20,6 +20,7 @@ class PinEnv(Env):
 
     def build_phase(self) -> None:
         dut = self.dut
+        dut.scan_mode_i.value = 0
         # cocotbext-axi looks its signals up by their AXI names, which have no direction.
         pins = {re.sub(r"_[io]$", "", pin._name): pin for pin in dut}
         ports = SimpleNamespace(_name=dut._name, _log=dut._log, **pins)

@@ -14,6 +14,9 @@ module bus_checker #(
     input logic [            7:0] axi_arlen,
     input logic [            2:0] axi_arsize,
     input logic [            1:0] axi_arburst,
+    input logic                   axi_arlock,
+    input logic [            3:0] axi_arcache,
+    input logic [            2:0] axi_arprot,
     input logic                   rvalid,
     input logic                   axi_rready,
     input logic                   rlast,
@@ -23,6 +26,9 @@ module bus_checker #(
     input logic [            7:0] axi_awlen,
     input logic [            2:0] axi_awsize,
     input logic [            1:0] axi_awburst,
+    input logic                   axi_awlock,
+    input logic [            3:0] axi_awcache,
+    input logic [            2:0] axi_awprot,
     input logic                   axi_wvalid,
     input logic                   wready,
     input logic [8*BeatBytes-1:0] axi_wdata,
@@ -60,6 +66,14 @@ module bus_checker #(
     if (first >> 12 != (after - 1) >> 12) $fatal(1, "the burst at 0x%h crosses 4 KiB", first);
     if (first < 34'(window_base_i) || after > 34'(window_base_i) + 34'(window_size_i))
       $fatal(1, "the burst at 0x%h leaves the granted window", first);
+  endtask
+
+  // A bufferable write may be answered on its way, and the interrupt could then overtake its data.
+  task automatic check_attributes(input logic lock, input logic [3:0] cache,
+                                  input logic [2:0] prot);
+    if (cache !== 4'b0010) $fatal(1, "AxCACHE is %b, not normal non-bufferable memory", cache);
+    if (prot !== 3'b010) $fatal(1, "AxPROT is %b, not unprivileged, non-secure data", prot);
+    if (lock !== 1'b0) $fatal(1, "a burst is exclusive");
   endtask
 
   task automatic check_held;
@@ -102,11 +116,13 @@ module bus_checker #(
       if (axi_arvalid) begin
         read_q = {axi_araddr, axi_arlen, axi_arsize, axi_arburst};
         check_burst(read_q);
+        check_attributes(axi_arlock, axi_arcache, axi_arprot);
         if (arready) reads++;
       end
       if (axi_awvalid) begin
         write_q = {axi_awaddr, axi_awlen, axi_awsize, axi_awburst};
         check_burst(write_q);
+        check_attributes(axi_awlock, axi_awcache, axi_awprot);
         announced[addresses%Lengths] = 32'(axi_awlen) + 1;
         if (awready) addresses++;
       end

@@ -7,6 +7,9 @@ module chip_harness
 ) (
     input logic clk_i,
     input logic rst_ni,
+    input logic scan_mode_i,
+    // The resets that reach the NNU and the DMA engine.
+    output logic [1:0] resets_no,
     output logic irq_o,
     // Pulses: fill the memory and open the record; write the memory out and close the record.
     input logic load_i,
@@ -86,6 +89,9 @@ module chip_harness
   logic [BeatBits-1:0] rdata, own_rdata;
   logic [1:0] rresp, own_rresp;
   logic rlast, own_rlast;
+  logic [3:0] axi_awcache, axi_arcache;
+  logic [2:0] axi_awprot, axi_arprot;
+  logic axi_awlock, axi_arlock;
 
   assign {awready, wready, bvalid, bresp, arready, rvalid, rdata, rresp, rlast} = python_memory_i ?
       {axi_awready, axi_wready, axi_bvalid, axi_bresp, axi_arready, axi_rvalid, axi_rdata, axi_rresp, axi_rlast} :
@@ -102,9 +108,12 @@ module chip_harness
   initial u_chip.u_core.u_control.run_o = 1'b0;
 `endif
 
+  assign resets_no = {u_chip.u_core.u_nnu.rst_ni, u_chip.u_core.u_dma.rst_ni};
+
   dovela u_chip (
       .clk_i,
       .rst_ni(rst_n),
+      .scan_mode_i(scan_mode_i && awake_q),
       .irq_o,
       .s_axil_awvalid_i(host_awvalid),
       .s_axil_awready_o(host_awready),
@@ -130,9 +139,9 @@ module chip_harness
       .m_axi_awlen_o(axi_awlen),
       .m_axi_awsize_o(axi_awsize),
       .m_axi_awburst_o(axi_awburst),
-      .m_axi_awlock_o(),
-      .m_axi_awcache_o(),
-      .m_axi_awprot_o(),
+      .m_axi_awlock_o(axi_awlock),
+      .m_axi_awcache_o(axi_awcache),
+      .m_axi_awprot_o(axi_awprot),
       .m_axi_wvalid_o(axi_wvalid),
       .m_axi_wready_i(wready),
       .m_axi_wdata_o(axi_wdata),
@@ -149,9 +158,9 @@ module chip_harness
       .m_axi_arlen_o(axi_arlen),
       .m_axi_arsize_o(axi_arsize),
       .m_axi_arburst_o(axi_arburst),
-      .m_axi_arlock_o(),
-      .m_axi_arcache_o(),
-      .m_axi_arprot_o(),
+      .m_axi_arlock_o(axi_arlock),
+      .m_axi_arcache_o(axi_arcache),
+      .m_axi_arprot_o(axi_arprot),
       .m_axi_rvalid_i(rvalid),
       .m_axi_rready_o(axi_rready),
       .m_axi_rid_i(axi_rid),
