@@ -21,7 +21,7 @@ takes.lint := CONFIG RTL JOBS ARGS
 takes.formal := RTL JOBS ARGS
 takes.mutate := BENCH BENCHES SEED SHARD RTL JOBS ARGS
 takes.bench := CONFIG ZOO ARGS
-takes.rtl := CONFIG RTL ARGS
+takes.rtl := CONFIG PREFIX RTL ARGS
 takes.synth := CONFIG RTL ARGS
 takes.netlist := CONFIG RTL SEED ARGS
 takes.fpga := CONFIG RTL SEED ARGS
@@ -49,7 +49,7 @@ needs.dev := $(needs.test) bench hooks
 # tools, and those must not narrow a regression. JOBS and SEED cannot, so they may be exported.
 GIVEN := $(foreach name,$(.VARIABLES),$(if $(findstring command line,$(origin $(name))),$(name)))
 TAKEN := $(sort $(foreach goal,$(GOALS),$(takes.$(goal))))
-IGNORED := $(filter-out $(GIVEN) JOBS SEED,$(takes.regress))
+IGNORED := $(filter-out $(GIVEN) JOBS SEED,$(takes.regress) PREFIX)
 $(foreach name,$(filter $(TAKEN),$(IGNORED)),$(if $(value $(name)),\
 	$(warning $(name) from the environment is ignored: to use it, put $(name)=... after `make`)))
 $(foreach name,$(IGNORED),$(eval override $(name) :=))
@@ -91,6 +91,7 @@ help: ## Show this
 	  '  ZOO=                   a folder of networks (default: the one that `make zoo` fills)' \
 	  '  SEQUENCES= BENCHES=    folders of your own' \
 	  '  RTL=                   a copy of rtl/ to use instead' \
+	  '  PREFIX=                for `make rtl`: put this before the name of every module' \
 	  '  BASELINE=              an earlier report to compare with, or several as A:B for a trend' \
 	  '  ARGS=                  further options for the command behind a target' \
 	  '' '  Give variables after `make`. A target refuses one that it cannot use.'

@@ -7,30 +7,29 @@ from pathlib import Path
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--config", default="base", help="a name or a .toml file (default: base)")
+    add("--prefix", default="", help="put this, such as npu_, before every module's name")
     add("--rtl", type=Path, help="a copy of rtl/ to export instead")
-    add("-o", "--output", type=Path, metavar="FOLDER", help="default: build/rtl/CONFIG")
+    add("-o", "--output", type=Path, metavar="FOLDER", help="default: build/rtl/[PREFIX]CONFIG")
 
 
 def main(arguments: argparse.Namespace) -> int:
+    from tabulate import tabulate
+
     from dovela.config import CONFIGS, load_config
-    from dovela.files import is_among, write_folder
-    from dovela_tools.export import (
-        CONFIG_FILE,
-        FILE_LIST,
-        MEMORY_FILE,
-        TOP,
-        export_files,
-        first_receipt,
-    )
+    from dovela_tools.export import MEMORY_COLUMNS, MEMORY_LIST, Export
     from dovela_verif.paths import RTL
 
     config = load_config(arguments.config)
-    folder = arguments.output or Path("build", "rtl", config.name)
-    files, editable = export_files(config, arguments.rtl or RTL), [MEMORY_FILE]
-    sources = [] if arguments.config in CONFIGS else [Path(arguments.config)]
-    if is_among(folder / CONFIG_FILE, sources):
-        editable.append(CONFIG_FILE)
-    for name in write_folder(folder, "rtl.export", files, sources, editable, first_receipt()):
+    export = Export(config, arguments.rtl or RTL, arguments.prefix)
+    folder = arguments.output or Path("build", "rtl", arguments.prefix + config.name)
+    kept = export.write(folder, [] if arguments.config in CONFIGS else [Path(arguments.config)])
+    copies = sum(memory.copies for memory in export.memories)
+    kib = sum(memory.bits for memory in export.memories) / 8 / 1024
+    print(tabulate(export.memory_rows(), MEMORY_COLUMNS))
+    print(f"\nThese {copies} memories hold {kib:.1f} KiB, and {MEMORY_LIST} lists them too.")
+    for name in kept:
         print(f"Kept your own {folder / name}.")
-    print(f"Wrote {folder}: the top module is {TOP}, and {FILE_LIST} lists its files.")
+    print(
+        f"Wrote {folder}: the top module is {export.top}, and {export.file_list} lists its files."
+    )
     return 0

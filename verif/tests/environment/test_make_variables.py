@@ -51,6 +51,7 @@ def test_exported_variables_do_not_reach_pytest(clean_environment):
     [
         *((target, "RTL") for target in ("formal", "lint", "mutate", "synth", "fpga", "rtl")),
         ("netlist", "RTL"),
+        ("rtl", "PREFIX"),
         ("report", "RESULTS"),
         ("coverage", "RESULTS"),
     ],
@@ -63,6 +64,10 @@ def test_a_variable_reaches_its_command(commands, target, name):
 def test_a_variable_that_a_target_cannot_use_is_refused(commands, words):
     done = commands(*words.split())
     assert done.returncode == 2 and "does not take" in done.stderr and not done.stdout
+
+
+def test_an_exported_prefix_renames_nothing(commands):
+    assert "--prefix" not in commands("rtl", PREFIX="/usr/local").stdout
 
 
 def test_a_regression_installs_no_dependency_group(commands):
