@@ -49,18 +49,20 @@ module array_drain
   window_walker #(
       .Levels   (3),
       .RowLevels(3'b010),
+      .ColLevels(3'b101),
       .Bytes    (4 * Cols)
   ) u_walker (
       .clk_i,
-      .start_i  (!busy_q),
-      .step_i   (step),
-      .advance_i(advance),
-      .window_i (job_i.out),
-      .stride_i ({job_i.out.c_stride, job_i.out.y_stride, job_i.out.x_stride}),
-      .limit_i  ((last[2] ? RangeBits'(job_i.last_cols) : RangeBits'(Cols)) << job_i.step.size),
-      .addr_o   (label_addr_o),
-      .low_o    (unused_low),
-      .high_o   (high)
+      .start_i     (!busy_q),
+      .step_i      (step),
+      .advance_i   (advance),
+      .window_i    (job_i.out),
+      .row_stride_i(job_i.out.y_stride),
+      .col_stride_i({job_i.out.c_stride, job_i.out.x_stride}),
+      .limit_i     ((last[2] ? RangeBits'(job_i.last_cols) : RangeBits'(Cols)) << job_i.step.size),
+      .addr_o      (label_addr_o),
+      .low_o       (unused_low),
+      .high_o      (high)
   );
 
   always_ff @(posedge clk_i) begin

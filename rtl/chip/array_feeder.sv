@@ -77,6 +77,7 @@ module array_feeder
   window_walker #(
       .Levels   (7),
       .RowLevels(7'b0100010),
+      .ColLevels(7'b1011001),
       .Bytes    (2 * Rows)
   ) u_walker (
       .clk_i,
@@ -84,13 +85,11 @@ module array_feeder
       .step_i(step),
       .advance_i(advance),
       .window_i(job_i.source),
-      .stride_i({
+      .row_stride_i({job_i.taps.y.stride, job_i.source.y_stride}),
+      .col_stride_i({
         job_i.source.c_stride,
-        job_i.taps.y.stride,
         job_i.taps.x.stride,
         OffsetBits'(Rows) << job_i.wide,
-        OffsetBits'(0),
-        job_i.source.y_stride,
         job_i.source.x_stride
       }),
       .limit_i((last[3] ? RangeBits'(job_i.last_rows) : RangeBits'(Rows)) << job_i.wide),

@@ -51,6 +51,7 @@ module nnu_points
 
     strided_offset #(
         .Levels(2),
+        .Moving(2'b01),
         .Width (OffsetBits)
     ) u_row (
         .clk_i,
@@ -58,12 +59,13 @@ module nnu_points
         .step_i   (next_point_i),
         .advance_i(advance[2:1]),
         .origin_i (window.top),
-        .stride_i ({OffsetBits'(0), window.y_stride}),
+        .stride_i (window.y_stride),
         .offset_o (row_o[w])
     );
 
     strided_offset #(
         .Levels(3),
+        .Moving(3'b101),
         .Width (OffsetBits)
     ) u_col (
         .clk_i,
@@ -71,7 +73,7 @@ module nnu_points
         .step_i   (next_point_i),
         .advance_i(advance),
         .origin_i (window.left),
-        .stride_i ({window.c_stride, OffsetBits'(0), window.x_stride}),
+        .stride_i ({window.c_stride, window.x_stride}),
         .offset_o (col_o[w])
     );
   end
