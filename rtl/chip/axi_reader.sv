@@ -5,38 +5,39 @@
 module axi_reader
   import dovela_pkg::*;
 #(
-    parameter int BeatBytes = 16,
-    parameter int Clients   = 2
+    parameter  int BeatBytes = 16,
+    parameter  int Clients   = 2,
+    localparam int ByteBits  = $clog2(BeatBytes)
 ) (
-    input  logic                     clk_i,
-    input  logic                     rst_ni,
-    input  logic                     run_i,
-    input  grant_t                   grant_i,
+    input  logic                         clk_i,
+    input  logic                         rst_ni,
+    input  logic                         run_i,
+    input  grant_t                       grant_i,
     // One-hot; zero when nobody asks.
-    input  logic   [    Clients-1:0] burst_client_i,
-    output logic                     burst_ready_o,
-    input  burst_t                   burst_i,
-    output logic   [    Clients-1:0] response_client_o,
-    output logic   [8*BeatBytes-1:0] response_data_o,
-    output logic                     response_last_o,
-    output logic                     outside_o,
-    output logic                     bus_error_o,
-    output logic                     idle_o,
-    output logic                     arvalid_o,
-    input  logic                     arready_i,
-    output logic   [           31:0] araddr_o,
-    output logic   [            7:0] arlen_o,
-    input  logic                     rvalid_i,
-    output logic                     rready_o,
-    input  logic   [8*BeatBytes-1:0] rdata_i,
-    input  logic   [            1:0] rresp_i,
-    input  logic                     rlast_i
+    input  logic   [        Clients-1:0] burst_client_i,
+    output logic                         burst_ready_o,
+    input  burst_t                       burst_i,
+    output logic   [        Clients-1:0] response_client_o,
+    output logic   [    8*BeatBytes-1:0] response_data_o,
+    output logic                         response_last_o,
+    output logic                         outside_o,
+    output logic                         bus_error_o,
+    output logic                         idle_o,
+    output logic                         arvalid_o,
+    input  logic                         arready_i,
+    output logic   [        31:ByteBits] araddr_o,
+    output logic   [BurstLengthBits-1:0] arlen_o,
+    input  logic                         rvalid_i,
+    output logic                         rready_o,
+    input  logic   [    8*BeatBytes-1:0] rdata_i,
+    input  logic   [                1:0] rresp_i,
+    input  logic                         rlast_i
 );
   logic [Clients-1:0] client_q, owner;
   logic last_q, owner_last, allowed, tag_ready, launch, beat;
   logic [31:0] address;
   logic [BurstLengthBits-1:0] length;
-  logic [$clog2(OutstandingBursts)+1:0] open_q;
+  logic [$clog2(OutstandingBursts):0] open_q;
 
   assign burst_ready_o = client_q == '0;
   assign launch = run_i && !burst_ready_o && allowed && tag_ready && !arvalid_o;
@@ -83,8 +84,8 @@ module axi_reader
       arvalid_o <= launch || (arvalid_o && !arready_i);
       open_q <= open_q + $bits(open_q)'(launch) - $bits(open_q)'(beat && rlast_i);
       if (launch) begin
-        araddr_o <= address;
-        arlen_o  <= 8'(length);
+        araddr_o <= (32 - ByteBits)'(address >> ByteBits);
+        arlen_o  <= length;
       end
     end
     if (burst_ready_o) last_q <= burst_i.last;
@@ -103,11 +104,11 @@ module axi_reader
   `DOVELA_ASSERT(client_is_one_hot, run_i && burst_client_i != '0, `DOVELA_ONE_HOT(burst_client_i))
   `DOVELA_ASSERT(a_beat_has_one_owner, beat, `DOVELA_ONE_HOT(owner))
   `DOVELA_STREAM(address_is_held, arvalid_o, arready_i, {araddr_o, arlen_o})
-  `DOVELA_ASSERT(burst_starts_in_the_window, arvalid_o, araddr_o >= grant_i.low)
+  `DOVELA_ASSERT(burst_starts_in_the_window, arvalid_o, 32'(araddr_o) * BeatBytes >= grant_i.low)
   `DOVELA_ASSERT(burst_ends_in_the_window, arvalid_o,
-      33'(araddr_o) + 33'(arlen_o) * BeatBytes + 33'(BeatBytes) <= grant_i.high)
+      (33'(araddr_o) + 33'(arlen_o) + 1) * BeatBytes <= grant_i.high)
   `DOVELA_ASSERT(burst_is_inside_a_page, arvalid_o,
-      32'(araddr_o[11:0]) + 32'(arlen_o) * BeatBytes < 4096)
+      (32'(araddr_o[11:ByteBits]) + 32'(arlen_o)) * BeatBytes < 4096)
   `DOVELA_NEXT(no_burst_starts_outside_a_run, !run_i && !arvalid_o, !arvalid_o)
   `DOVELA_ASSERT(idle_means_no_burst_is_open, idle_o, !arvalid_o && !rready_o)
 `endif

@@ -7,7 +7,8 @@
 module axi_writer
   import dovela_pkg::*;
 #(
-    parameter int BeatBytes = 16
+    parameter  int BeatBytes = 16,
+    localparam int ByteBits  = $clog2(BeatBytes)
 ) (
     input  logic                         clk_i,
     input  logic                         rst_ni,
@@ -24,15 +25,15 @@ module axi_writer
     output logic                         idle_o,
     output logic                         awvalid_o,
     input  logic                         awready_i,
-    output logic   [               31:0] awaddr_o,
-    output logic   [                7:0] awlen_o,
+    output logic   [        31:ByteBits] awaddr_o,
+    output logic   [BurstLengthBits-1:0] awlen_o,
     output logic                         wvalid_o,
     input  logic                         wready_i,
     output logic   [    8*BeatBytes-1:0] wdata_o,
     output logic   [      BeatBytes-1:0] wstrb_o,
     output logic                         wlast_o,
+    // A response is taken at once.
     input  logic                         bvalid_i,
-    output logic                         bready_o,
     input  logic   [                1:0] bresp_i
 );
   localparam int OpenBits = $clog2(OutstandingBursts) + 1;
@@ -49,7 +50,6 @@ module axi_writer
   assign closes = beat_last_i || (&beat_address_i[BurstLengthBits-1:0]);
   assign launch = run_i && whole_q && allowed && !sending_q && !awvalid_o && !open_q[OpenBits-1];
   assign idle_o = open_q == '0 && !whole_q;
-  assign bready_o = 1'b1;
   assign wvalid_o = sending_q && head_valid;
   assign {wlast_o, wstrb_o, wdata_o} = wvalid_o ? head : '0;
 
@@ -102,8 +102,8 @@ module axi_writer
       awvalid_o <= launch || (awvalid_o && !awready_i);
       open_q <= open_q + OpenBits'(launch) - OpenBits'(bvalid_i);
       if (launch) begin
-        awaddr_o <= address;
-        awlen_o  <= 8'(length);
+        awaddr_o <= (32 - ByteBits)'(address >> ByteBits);
+        awlen_o  <= length;
       end
     end
     outside_o   <= whole_q && !allowed;
@@ -120,11 +120,11 @@ module axi_writer
   `DOVELA_STREAM(address_is_held, awvalid_o, awready_i, {awaddr_o, awlen_o})
   `DOVELA_STREAM(data_is_held, wvalid_o, wready_i, {wlast_o, wstrb_o, wdata_o})
   `DOVELA_ASSERT(a_burst_has_all_its_beats, sending_q, head_valid)
-  `DOVELA_ASSERT(burst_starts_in_the_window, awvalid_o, awaddr_o >= grant_i.low)
+  `DOVELA_ASSERT(burst_starts_in_the_window, awvalid_o, 32'(awaddr_o) * BeatBytes >= grant_i.low)
   `DOVELA_ASSERT(burst_ends_in_the_window, awvalid_o,
-      33'(awaddr_o) + 33'(awlen_o) * BeatBytes + 33'(BeatBytes) <= grant_i.high)
+      (33'(awaddr_o) + 33'(awlen_o) + 1) * BeatBytes <= grant_i.high)
   `DOVELA_ASSERT(burst_is_inside_a_page, awvalid_o,
-      32'(awaddr_o[11:0]) + 32'(awlen_o) * BeatBytes < 4096)
+      (32'(awaddr_o[11:ByteBits]) + 32'(awlen_o)) * BeatBytes < 4096)
   `DOVELA_ASSERT(a_response_has_a_burst, bvalid_i, open_q != '0)
   `DOVELA_NEXT(no_burst_starts_outside_a_run, !run_i && !awvalid_o, !awvalid_o)
   `DOVELA_ASSERT(idle_means_no_burst_is_open, idle_o, !awvalid_o && !wvalid_o)

@@ -1,6 +1,7 @@
 // Everywhere that packed blocks live: the unified buffer and, over AXI, external memory.
 // Four readers turn spans into beats, in this order of priority: the program, the DMA engine, the
-// array's weights and the NNU's. The DMA engine is the one writer.
+// array's weights and the NNU's. The program's spans give only their lengths, since they follow
+// each other from the image's start. The DMA engine is the one writer.
 module block_memory
   import dovela_pkg::*;
   import chip_pkg::*;
@@ -51,6 +52,7 @@ module block_memory
 
   for (genvar r = 0; r < Readers; r++) begin : g_reader
     block_reader #(
+        .FromStart(r == 0),
         .BeatBytes(BeatBytes),
         .Depth    (Depths[32*r+:32])
     ) u_reader (
@@ -135,7 +137,6 @@ module block_memory
       .wstrb_o       (axi_o.wstrb),
       .wlast_o       (axi_o.wlast),
       .bvalid_i      (axi_i.bvalid),
-      .bready_o      (axi_o.bready),
       .bresp_i       (axi_i.bresp),
       .*
   );

@@ -1,19 +1,18 @@
 // The records that pass between the chip's own modules.
 package chip_pkg;
-  // What the chip drives on its AXI4 master port, less the signals that never change.
+  // What the chip drives on its AXI4 master port, less the signals and bits that never change.
   typedef struct packed {
     logic arvalid;
-    logic [31:0] araddr;
-    logic [7:0] arlen;
+    logic [31:$clog2(dovela_pkg::ChipBeatBytes)] araddr;
+    logic [dovela_pkg::BurstLengthBits-1:0] arlen;
     logic rready;
     logic awvalid;
-    logic [31:0] awaddr;
-    logic [7:0] awlen;
+    logic [31:$clog2(dovela_pkg::ChipBeatBytes)] awaddr;
+    logic [dovela_pkg::BurstLengthBits-1:0] awlen;
     logic wvalid;
     logic [8*dovela_pkg::ChipBeatBytes-1:0] wdata;
     logic [dovela_pkg::ChipBeatBytes-1:0] wstrb;
     logic wlast;
-    logic bready;
   } axi_request_t;
 
   // What external memory drives in return.
@@ -28,6 +27,17 @@ package chip_pkg;
     logic bvalid;
     logic [1:0] bresp;
   } axi_response_t;
+
+  // What stops a run. From the low end, these are in the order of the statuses that they give.
+  typedef struct packed {
+    logic aborted;
+    logic corrupt_stream;
+    logic bus_error;
+    logic outside_window;
+    logic wrong_hardware;
+    logic bad_command;
+    logic ended;
+  } stop_t;
 
   // A beat that the DMA engine writes, to the unified buffer or to external memory.
   typedef struct packed {

@@ -7,24 +7,25 @@ module command_processor
     parameter int BeatBytes = 16,
     parameter int Signature = 0
 ) (
-    input  logic                    clk_i,
-    input  logic                    rst_ni,
-    output logic                    span_valid_o,
-    input  logic                    span_ready_i,
-    output span_t                   span_o,
-    input  logic                    beat_valid_i,
-    output logic                    beat_ready_o,
+    input  logic                       clk_i,
+    input  logic                       rst_ni,
+    // It asks for the opening beats, and then for the rest.
+    output logic                       span_valid_o,
+    input  logic                       span_ready_i,
+    output logic   [BeatCountBits-1:0] span_beats_o,
+    input  logic                       beat_valid_i,
+    output logic                       beat_ready_o,
     // The low end of the beat, which says what the rest is.
-    input  begin_t                  beat_head_i,
-    input  logic                    beat_last_i,
-    output logic   [           4:0] queue_valid_o,
-    input  logic   [           4:0] queue_ready_i,
+    input  begin_t                     beat_head_i,
+    input  logic                       beat_last_i,
+    output logic   [              4:0] queue_valid_o,
+    input  logic   [              4:0] queue_ready_i,
     // A pulse for each command that the array, the NNU or the DMA engine finishes.
-    input  logic   [           2:0] done_i,
-    output logic   [3*WaitBits-1:0] finished_o,
-    output logic                    end_o,
-    output logic                    bad_command_o,
-    output logic                    wrong_hardware_o
+    input  logic   [              2:0] done_i,
+    output logic   [   3*WaitBits-1:0] finished_o,
+    output logic                       end_o,
+    output logic                       bad_command_o,
+    output logic                       wrong_hardware_o
 );
   function automatic logic [3:0] beats_after_first(input int body_bits);
     beats_after_first = 4'((HeaderBits + body_bits - 1) / (8 * BeatBytes));
@@ -50,7 +51,6 @@ module command_processor
   logic is_end, legal;
   logic [4:0] queue_q;
   logic [3:0] left_q;
-  logic [BeatCountBits-1:0] start_q, beats_q;
   logic [2:0] settled;
   logic opened_q, take, genuine;
 
@@ -61,9 +61,6 @@ module command_processor
   assign queue_valid_o = (state_q == Dealing && beat_valid_i) ? queue_q : '0;
   assign beat_ready_o = state_q == Opening || (state_q == Dealing && (queue_q & queue_ready_i) != '0);
   assign take = beat_valid_i && beat_ready_o;
-  assign span_o.place = '0;
-  assign span_o.start = start_q;
-  assign span_o.beats = beats_q;
 
   // FSM coverage finds a machine only in this form, with a reset that is active high.
   logic reset;
@@ -87,8 +84,7 @@ module command_processor
     if (!rst_ni) begin
       opened_q <= 1'b0;
       span_valid_o <= 1'b1;
-      start_q <= '0;
-      beats_q <= BeatCountBits'(OpeningBeats);
+      span_beats_o <= BeatCountBits'(OpeningBeats);
     end else begin
       if (span_ready_i) span_valid_o <= 1'b0;
       if (take && beat_last_i) begin
@@ -97,8 +93,7 @@ module command_processor
         bad_command_o <= opened_q;
       end
       if (beat_valid_i && state_q == Opening) begin
-        start_q <= BeatCountBits'(OpeningBeats);
-        beats_q <= beat_head_i.beats - BeatCountBits'(OpeningBeats);
+        span_beats_o <= beat_head_i.beats - BeatCountBits'(OpeningBeats);
         if (genuine && beat_head_i.signature != 32'(Signature)) wrong_hardware_o <= 1'b1;
         else if (genuine && beat_head_i.beats > BeatCountBits'(OpeningBeats)) span_valid_o <= 1'b1;
         else bad_command_o <= 1'b1;
@@ -132,7 +127,8 @@ module command_processor
 `ifndef SYNTHESIS
   `include "dovela_assertions.svh"
   // verilog_format: off
-  `DOVELA_STREAM(span_is_held, span_valid_o, span_ready_i, span_o)
+  `DOVELA_REQUIRE(the_opening_is_whole_bursts, OpeningBeats % BurstBeats == 0)
+  `DOVELA_STREAM(span_is_held, span_valid_o, span_ready_i, span_beats_o)
   `DOVELA_ASSERT(a_beat_has_one_queue, state_q == Dealing, `DOVELA_ONE_HOT(queue_q))
   `DOVELA_ASSERT(a_finished_command_was_dealt, done_i != '0, (done_i & settled) == '0)
   `DOVELA_ASSERT(the_end_waits_for_the_engines, end_o, settled == '1)

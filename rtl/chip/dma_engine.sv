@@ -28,7 +28,7 @@ module dma_engine
     output load_target_e                       constants_target_o,
     output logic         [    8*BeatBytes-1:0] group_data_o,
     output logic         [    AddressBits-1:0] group_addr_o,
-    output logic         [      RangeBits-1:0] group_low_o,
+    output logic         [      RangeBits-2:0] group_low_o,
     output logic         [      RangeBits-1:0] group_high_o,
     // The rows to pack.
     output logic                               read_valid_o,

@@ -21,7 +21,7 @@ module dma_loader
     input  logic                       group_ready_i,
     output logic     [8*BeatBytes-1:0] group_data_o,
     output logic     [AddressBits-1:0] group_addr_o,
-    output logic     [  RangeBits-1:0] group_low_o,
+    output logic     [  RangeBits-2:0] group_low_o,
     output logic     [  RangeBits-1:0] group_high_o,
     output logic                       group_last_o,
     output logic                       corrupt_o
@@ -36,7 +36,7 @@ module dma_loader
   always_ff @(posedge clk_i) begin
     if (start_i) begin
       group_addr_o <= job_i.address;
-      group_low_o  <= RangeBits'(job_i.head);
+      group_low_o  <= (RangeBits - 1)'(job_i.head);
     end else if (group_valid_o && group_ready_i) begin
       group_low_o <= '0;
       group_addr_o <= group_addr_o + (job_i.route == RouteLoad ? AddressBits'(BeatBytes) :

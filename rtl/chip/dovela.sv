@@ -104,17 +104,17 @@ module dovela
   assign m_axi_arprot_o = m_axi_awprot_o;
 
   assign m_axi_arvalid_o = axi_request.arvalid;
-  assign m_axi_araddr_o = axi_request.araddr;
-  assign m_axi_arlen_o = axi_request.arlen;
+  assign m_axi_araddr_o = 32'(axi_request.araddr) << $clog2(ChipBeatBytes);
+  assign m_axi_arlen_o = 8'(axi_request.arlen);
   assign m_axi_rready_o = axi_request.rready;
   assign m_axi_awvalid_o = axi_request.awvalid;
-  assign m_axi_awaddr_o = axi_request.awaddr;
-  assign m_axi_awlen_o = axi_request.awlen;
+  assign m_axi_awaddr_o = 32'(axi_request.awaddr) << $clog2(ChipBeatBytes);
+  assign m_axi_awlen_o = 8'(axi_request.awlen);
   assign m_axi_wvalid_o = axi_request.wvalid;
   assign m_axi_wdata_o = axi_request.wdata;
   assign m_axi_wstrb_o = axi_request.wstrb;
   assign m_axi_wlast_o = axi_request.wlast;
-  assign m_axi_bready_o = axi_request.bready;
+  assign m_axi_bready_o = 1'b1;
 
   assign axi_response.arready = m_axi_arready_i;
   assign axi_response.rvalid = m_axi_rvalid_i;

@@ -38,11 +38,12 @@ module dovela_core
     32'(BlockBits), 32'(ArrayWeightsBits), 32'(DmaJobBits), 32'(NnuJobBits), 32'(ArrayJobBits)
   };
   localparam int BodyBits = NnuJobBits;
+  localparam logic [SpanBits-BeatCountBits-1:0] NoPlace = '0;
 
   logic run, engines_rst_n, nnu_rst_n;
   logic bus_idle, ended, bad_command, wrong_hardware, outside, bus_error;
   logic [2:0] corrupt, done;
-  logic [6:0] stop;
+  stop_t stop;
   logic [3*WaitBits-1:0] finished;
 
   logic [4:0] queue_valid, queue_ready, body_valid, body_ready;
@@ -55,7 +56,8 @@ module dovela_core
 
   // The block memory's readers: the program, the DMA engine, the array's weights, the NNU's.
   logic [3:0] span_valid, span_ready, beat_valid, beat_ready, beat_last;
-  span_t program_span, dma_span, array_span, nnu_span;
+  logic [BeatCountBits-1:0] program_beats;
+  span_t dma_span, array_span, nnu_span;
   wire [BeatBits-1:0] beat_data[4];
   logic unified_valid, external_valid, external_ready, external_idle;
   beat_write_t write;
@@ -68,7 +70,8 @@ module dovela_core
   logic [PortBits-1:0] result_data;
   logic [RangeBits-1:0] result_low, result_high;
   logic [BeatBits-1:0] group_data;
-  logic [$clog2(ChipBeatBytes):0] group_low, group_high;
+  logic [$clog2(ChipBeatBytes)-1:0] group_low;
+  logic [$clog2(ChipBeatBytes):0] group_high;
   load_target_e constants_target;
 
   logic weight_valid, weight_ready, weight_last, stream_valid, stream_ready;
@@ -92,13 +95,13 @@ module dovela_core
   assign array_weights = body[ArrayWeights][ArrayWeightsBits-1:0];
   assign unused_read_ready = read_ready[0];
 
-  assign stop[StatusOk] = ended;
-  assign stop[StatusBadCommand] = bad_command;
-  assign stop[StatusWrongHardware] = wrong_hardware;
-  assign stop[StatusOutsideWindow] = outside;
-  assign stop[StatusBusError] = bus_error;
-  assign stop[StatusCorruptStream] = corrupt != '0;
-  assign stop[StatusAborted] = abort_i;
+  assign stop.ended = ended;
+  assign stop.bad_command = bad_command;
+  assign stop.wrong_hardware = wrong_hardware;
+  assign stop.outside_window = outside;
+  assign stop.bus_error = bus_error;
+  assign stop.corrupt_stream = corrupt != '0;
+  assign stop.aborted = abort_i;
 
   always_ff @(posedge clk_i) begin
     rows_starved_q <= rows_valid && result_valid;
@@ -139,7 +142,7 @@ module dovela_core
       .idle_o          (bus_idle),
       .span_valid_i    (span_valid),
       .span_ready_o    (span_ready),
-      .span_i          ({nnu_span, array_span, dma_span, program_span}),
+      .span_i          ({nnu_span, array_span, dma_span, program_beats, NoPlace}),
       .beat_valid_o    (beat_valid),
       .beat_ready_i    (beat_ready),
       .beat_data_o     (beat_data),
@@ -160,7 +163,7 @@ module dovela_core
       .rst_ni          (engines_rst_n),
       .span_valid_o    (span_valid[0]),
       .span_ready_i    (span_ready[0]),
-      .span_o          (program_span),
+      .span_beats_o    (program_beats),
       .beat_valid_i    (beat_valid[0]),
       .beat_ready_o    (beat_ready[0]),
       .beat_head_i     (beat_data[0][BeginBits-1:0]),

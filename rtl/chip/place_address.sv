@@ -10,12 +10,12 @@ module place_address
 );
   localparam int Bits = BeatAddressBits - BurstLengthBits;
 
-  logic [Bits-1:0] burst;
+  logic [BeatCountBits-BurstLengthBits-1:0] burst;
 
-  assign burst = Bits'(offset_i[BeatCountBits-1:BurstLengthBits]);
-  assign unified_o = burst < Bits'(place_i.room);
+  assign burst = offset_i[BeatCountBits-1:BurstLengthBits];
+  assign unified_o = burst < $bits(burst)'(place_i.room);
   assign address_o = {
-    unified_o ? burst + Bits'(place_i.unified) : burst + place_i.external,
+    unified_o ? Bits'(burst) + Bits'(place_i.unified) : Bits'(burst) + Bits'(place_i.external),
     offset_i[BurstLengthBits-1:0]
   };
 endmodule

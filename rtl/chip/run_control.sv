@@ -6,22 +6,23 @@
 // through those registers, so with scan_mode_i both resets follow rst_ni instead.
 module run_control
   import dovela_pkg::*;
+  import chip_pkg::*;
 (
-    input  logic          clk_i,
-    input  logic          rst_ni,
-    input  logic          scan_mode_i,
-    input  logic          start_i,
-    // Bit s stops the run with status s. The lowest fault wins, and any fault over bit 0.
-    input  logic    [6:0] stop_i,
-    input  logic          bus_idle_i,
-    output logic          run_o,
+    input  logic    clk_i,
+    input  logic    rst_ni,
+    input  logic    scan_mode_i,
+    input  logic    start_i,
+    // Bit s gives status s. The lowest fault wins, and any fault wins over the end.
+    input  stop_t   stop_i,
+    input  logic    bus_idle_i,
+    output logic    run_o,
     // Low outside a run.
-    output logic          engines_rst_no,
+    output logic    engines_rst_no,
     // The NNU also serves the host between runs. A start or an abort then resets it for a clock.
-    output logic          nnu_rst_no,
-    output logic          busy_o,
-    output logic          finish_o,
-    output status_e       status_o
+    output logic    nnu_rst_no,
+    output logic    busy_o,
+    output logic    finish_o,
+    output status_e status_o
 );
   logic nnu_rst_nq;
 
@@ -34,7 +35,7 @@ module run_control
   assign nnu_rst_no = scan_mode_i ? rst_ni : nnu_rst_nq;
 
   always_ff @(posedge clk_i) begin
-    nnu_rst_nq <= rst_ni && (busy_o ? run_o : !(start_i || stop_i[StatusAborted]));
+    nnu_rst_nq <= rst_ni && (busy_o ? run_o : !(start_i || stop_i.aborted));
     finish_o   <= 1'b0;
     if (!rst_ni || (start_i && !busy_o)) begin
       run_o <= rst_ni;

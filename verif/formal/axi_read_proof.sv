@@ -19,8 +19,8 @@ module axi_read_proof
 );
   logic rst_ni, burst_valid, burst_ready, unified, response, response_last, idle;
   logic arvalid, rready;
-  logic [31:0] araddr;
-  logic [7:0] arlen;
+  logic [31:$clog2(BeatBytes)] araddr;
+  logic [BurstLengthBits-1:0] arlen;
   logic [$clog2(OutstandingBursts)+1:0] owed_q;
   logic [$clog2(OutstandingBursts):0] tags;
   burst_t burst;
@@ -90,8 +90,8 @@ module axi_read_proof
       .rst_ni,
       .valid_i(arvalid),
       .ready_i(arready_i),
-      .addr_i (araddr),
-      .len_i  (arlen)
+      .addr_i (32'(araddr) * BeatBytes),
+      .len_i  (8'(arlen))
   );
 
   always_ff @(posedge clk_i) begin

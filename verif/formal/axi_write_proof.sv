@@ -19,13 +19,13 @@ module axi_write_proof
     input logic   [                1:0] bresp_i
 );
   logic rst_ni, beat_ready_o, outside_o, bus_error_o, idle_o;
-  logic awvalid_o, wvalid_o, wlast_o, bready_o;
-  logic [31:0] awaddr_o;
-  logic [ 7:0] awlen_o;
+  logic awvalid_o, wvalid_o, wlast_o;
+  logic [31:$clog2(BeatBytes)] awaddr_o;
+  logic [ BurstLengthBits-1:0] awlen_o;
   logic [8*BeatBytes-1:0] wdata_o, beat_data_i;
   logic [BeatBytes-1:0] wstrb_o, beat_strobe_i;
 
-  logic data_held, ran_q, continues_q, address_waits_q, announced, late_q, answer;
+  logic data_held, ran_q, continues_q, address_waits_q, announced, late_q;
   logic [BurstLengthBits-1:0] next_beat_q;
   logic [BurstLengthBits:0] beats_left_q, beats_left;
   logic [BurstLengthBits+1:0] stored, queued, gathered;
@@ -46,8 +46,8 @@ module axi_write_proof
       .rst_ni,
       .valid_i(awvalid_o),
       .ready_i(awready_i),
-      .addr_i (awaddr_o),
-      .len_i  (awlen_o)
+      .addr_i (32'(awaddr_o) * BeatBytes),
+      .len_i  (8'(awlen_o))
   );
 
   stream_rule #(
@@ -67,14 +67,13 @@ module axi_write_proof
   assign stored = {!u_dut.u_beats.in_ready_o, u_dut.u_beats.write_q - u_dut.u_beats.read_q};
   assign queued = stored + u_dut.head_valid;
   assign gathered = u_dut.whole_q ? u_dut.length + 1 : u_dut.gathered_q;
-  assign answer = bvalid_i && bready_o;
 
   always_ff @(posedge clk_i) begin
     ran_q <= run_i;
     address_waits_q <= rst_ni && awvalid_o && !awready_i;
     late_q <= rst_ni && beats_left != '0 && !wvalid_o;
     beats_left_q <= rst_ni ? beats_left - (wvalid_o && wready_i) : '0;
-    owed_q <= rst_ni ? owed_q + announced - answer : '0;
+    owed_q <= rst_ni ? owed_q + announced - bvalid_i : '0;
     if (!rst_ni || !run_i) begin
       continues_q <= 1'b0;
     end else if (beat_valid_i && beat_ready_o) begin
