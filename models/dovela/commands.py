@@ -29,7 +29,8 @@ WAIT_BITS = 16
 BEAT_COUNT_BITS = 24
 GROUP_COUNT_BITS = 20
 DEPTH_BITS = 16
-BEAT_ADDRESS_BITS = 29
+BEAT_ADDRESS_BITS = 30
+"""One more than a place has, so that a place plus an offset never wraps back into the window."""
 BURST_LENGTH_BITS = (BURST_BEATS - 1).bit_length()
 
 
@@ -86,13 +87,13 @@ class Place(Record):
     unified: int = unsigned(14, "Start in the unified buffer, in bursts")
     room: int = unsigned(15, "Bursts planned there")
     external: int = unsigned(
-        BEAT_ADDRESS_BITS - BURST_LENGTH_BITS, "Where beat 0 would lie in the image, in bursts"
+        BEAT_ADDRESS_BITS - BURST_LENGTH_BITS - 1, "Where beat 0 would lie in the image, in bursts"
     )
 
 
 @dataclass(frozen=True)
 class Span(Record):
-    """Some consecutive beats of a place."""
+    """Some consecutive beats of a place. They must all lie within its first 2**24."""
 
     place: Place = nested(Place)
     start: int = unsigned(BEAT_COUNT_BITS, "First beat")

@@ -1,20 +1,24 @@
-"""A sound block with any one high bit added to its address lies outside the window."""
+"""A sound block with any one high bit added to its address lies outside the window.
+
+So does one whose place and start add up to more than either can hold.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from dovela.commands import (
-    BEAT_ADDRESS_BITS,
     BEAT_COUNT_BITS,
     BURST_LENGTH_BITS,
     ArrayWeights,
     Block,
     Body,
     DmaJob,
+    Place,
     Route,
     Span,
     Status,
 )
+from dovela.config import BURST_BEATS
 from dovela_verif.benches.chip.script import Script
 from dovela_verif.benches.chip.sequence import EVERY_SIZE, ChipSequence
 
@@ -51,6 +55,8 @@ class DistantBlocks(ChipSequence):
 def _moved(span: Span) -> Iterator[Span]:
     for bit in range(NEAR_BITS, BEAT_COUNT_BITS):
         yield replace(span, start=span.start | 1 << bit)
-    for bit in range(NEAR_BITS, BEAT_ADDRESS_BITS):
-        external = span.place.external | 1 << bit - BURST_LENGTH_BITS
-        yield replace(span, place=replace(span.place, external=external))
+    bits = next(field.bits for field in Place.layout() if field.name == "external")
+    for bit in range(NEAR_BITS - BURST_LENGTH_BITS, bits):
+        yield replace(span, place=replace(span.place, external=span.place.external | 1 << bit))
+    start = span.start + (span.place.external + 1) * BURST_BEATS
+    yield replace(span, place=replace(span.place, external=(1 << bits) - 1), start=start)
