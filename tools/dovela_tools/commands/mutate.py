@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dovela.errors import Refusal
 from dovela_verif import report
-from dovela_verif.mutate.results import MUTATION, Counts, Mutation
+from dovela_verif.mutate.results import MUTATION, Counts, MutantResult, Mutation, count
 from dovela_verif.mutate.sample import SampleRequest, run_sample
 from dovela_verif.regression import options, receipts
 from dovela_verif.regression.console import show
@@ -24,7 +24,8 @@ SAMPLE = 600
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--seed", type=options.seed_number, help="decides the sample and the tests' stimulus")
-    add("--count", type=options.count_number, default=SAMPLE, help=f"default: {SAMPLE}")
+    add("--count", type=options.count_number, help=f"default: {SAMPLE}, or none with --faults")
+    add("--faults", type=Path, metavar="FILE", help="also try the faults in this TOML file")
     add("--only", default="*", help="files or mutants to draw from, as 'rtl/nnu/*,*:carry*'")
     add("--bench", default="", help="benches to run (default: all)")
     add(
@@ -45,31 +46,44 @@ def main(arguments: argparse.Namespace) -> int:
     if arguments.shard[1] > 1 and arguments.seed is None:
         raise Refusal("SHARD needs SEED, so that all shards draw the same sample")
     request = SampleRequest(
-        arguments.count,
+        arguments.count or (0 if arguments.faults else SAMPLE),
         arguments.only,
         arguments.bench,
         arguments.budget,
         arguments.rtl,
         arguments.benches,
+        arguments.faults,
     )
     plan = select(request.selection(0))
     goals = highest_goals(plan.test_plans, plan.own)
     build = arguments.build.resolve()
     try:
         with receipts.recording(build, "mutate", MUTATION):
-            mutation = run_sample(
+            mutation, written = run_sample(
                 request, plan, arguments.seed, arguments.shard, build, arguments.jobs
             )
     finally:
         processes.stop_all()
     report.refresh(build)
-    return 0 if _judge(mutation, goals["mutation"], goals["mutation_by_kind"]) else 1
+    escaped = [one for one in written if one.has_escaped]
+    for one in mutation.escaped + escaped:
+        _show_escape(one)
+    passed = not mutation.planned or _judge(mutation, goals["mutation"], goals["mutation_by_kind"])
+    if written:
+        counts = count(written)
+        print(
+            f"\nOf {counts['total']} written faults, {counts['killed']} are killed "
+            f"({counts['timing_only']} by timing only) and {counts['equivalent']} equivalent."
+        )
+    return 0 if passed and not escaped else 1
+
+
+def _show_escape(one: MutantResult) -> None:
+    show(f"\n{one.status.upper()} {one.name}: {one.detail}")
+    show(f"  {one.file}:{one.line}: {one.source}\n  {one.change}")
 
 
 def _judge(mutation: Mutation, goal: int, kind_goal: int) -> bool:
-    for one in mutation.escaped:
-        show(f"\n{one.status.upper()} {one.name}: {one.detail}")
-        show(f"  {one.file}:{one.line}: {one.source}\n  {one.change}")
     counts, kinds = mutation.counts(), mutation.by_kind()
     print(f"\n{'Kind':14}  Drawn  Equivalent  Killed  By timing only  Escaped  Caught")
     for kind, each in (kinds | {"all": counts}).items():

@@ -2,10 +2,12 @@
 
 Designs are taken from the smallest up, and each mutant still alive meets the few likeliest tests
 that it infects. Most die there. The rest go to the prover, and only then through all their tests.
+Few of those runs fail, so they share them: a test that passes with many faults on kills none.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -19,13 +21,11 @@ from dovela_verif.mutate.schema import Schema, holds
 from dovela_verif.mutate.trials import Trial, Trials
 from dovela_verif.records import read_json, save
 from dovela_verif.sim import processes
+from dovela_verif.sim.results import RunResult
 
 TRIES_PER_DESIGN = 2
-PROVE_AFTER = 3
-"""Tests that a mutant must pass before a proof is tried. Most die sooner and more cheaply."""
-
-BUILD_AHEAD = 100
-"""A design with this many mutants is sure to be needed, so it is built beside the others."""
+TRIES_ALONE = 4
+"""Tests that a mutant passes before a proof is tried, and before it shares its runs."""
 
 _TIMING_TEST = "exact_timing"
 _TIMING_FAILURE = "`dovela record`"
@@ -73,88 +73,122 @@ class Campaign:
     budget: float
     """Seconds of tests after which a mutant is taken to survive."""
     on_result: Callable[[MutantResult], None]
+    _progress: dict[PlantedFault, Progress] = field(default_factory=dict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def run(self, faults: Sequence[PlantedFault], jobs: int) -> None:
         """Decide these mutants."""
-        alive = {fault: load_progress(fault, self.folder) for fault in faults}
-        tests = {
-            design: [one for one in self.trials.all if one.design is design and one.is_probed]
-            for design in self.designs
-        }
+        self._progress = {fault: load_progress(fault, self.folder) for fault in faults}
         with processes.pool(jobs) as pool:
-            for design in filter(tests.get, self.designs):
-                if sum(holds(design, fault) for fault in faults) >= BUILD_AHEAD:
-                    pool.submit(self.trials.build, design)
-            for design in filter(tests.get, self.designs):
-                inside = [f for f in faults if alive[f].is_open(self.budget) and holds(design, f)]
-                if inside:
+            for design in self.designs:
+                tests = [one for one in self.trials.all if one.design is design and one.is_probed]
+                if tests and (inside := self._open(f for f in faults if holds(design, f))):
+                    self.trials.plant(design, inside)
                     watched = [fault.name for fault in inside]
-                    list(pool.map(partial(self.trials.run_clean, watched=watched), tests[design]))
-                    list(pool.map(partial(self._meet, design), inside, map(alive.get, inside)))
-            rest = [fault for fault in faults if alive[fault].is_open(self.budget)]
-            list(pool.map(self._finish, rest, map(alive.get, rest)))
+                    list(pool.map(partial(self.trials.run_clean, watched=watched), tests))
+                    list(pool.map(partial(self._meet, design), inside))
+            list(pool.map(partial(self._prove, "module"), self._open(faults)))
+            due = self._due(self._open(faults))
+            list(pool.map(self._share, due, due.values()))
+            list(pool.map(self._finish, self._open(faults)))
 
-    def _meet(self, design: Design, fault: PlantedFault, progress: Progress) -> None:
+    def _open(self, faults: Iterable[PlantedFault]) -> list[PlantedFault]:
+        return [fault for fault in faults if self._progress[fault].is_open(self.budget)]
+
+    def _meet(self, design: Design, fault: PlantedFault) -> None:
         """The likeliest tests so far, if this design adds any."""
-        trials = [trial for trial in self._untried(fault, progress) if trial.is_probed]
-        # Half of the budget is kept for the larger designs, where the right test may yet be.
-        if any(one.design is design for one in trials) and 2 * progress.test_seconds < self.budget:
+        progress = self._progress[fault]
+        trials = [trial for trial in self._untried(fault) if trial.is_probed]
+        if any(trial.design is design for trial in trials):
             for trial in trials[:TRIES_PER_DESIGN]:
-                if self._kills(trial, fault, progress):
-                    return
-                if len(progress.tried) >= PROVE_AFTER and self._proves("module", fault, progress):
-                    return
+                if len(progress.tried) < TRIES_ALONE:
+                    self._share(trial, [fault])
+        if len(progress.tried) >= TRIES_ALONE and self._open([fault]):
+            self._prove("module", fault)
 
-    def _finish(self, fault: PlantedFault, progress: Progress) -> None:
-        result = progress.result
-        if self._proves("module", fault, progress):
-            return
-        while (trials := self._untried(fault, progress)) and progress.test_seconds < self.budget:
-            if self._kills(trials[0], fault, progress):
+    def _due(self, faults: Iterable[PlantedFault]) -> dict[Trial, list[PlantedFault]]:
+        """The tests that these have yet to meet, with each one's likeliest victims first."""
+        due: dict[Trial, list[PlantedFault]] = {}
+        weights: dict[Trial, float] = {}
+        for fault in faults:
+            for rank, trial in enumerate(self._untried(fault), 1):
+                due.setdefault(trial, []).append(fault)
+                weights[trial] = weights.get(trial, 0) + trial.is_probed / rank
+        order = sorted(due, key=lambda trial: -weights[trial] / len(due[trial]) ** 0.5)
+        return {trial: sorted(due[trial], key=trial.promise, reverse=True) for trial in order}
+
+    def _share(self, trial: Trial, faults: Iterable[PlantedFault]) -> None:
+        """Try them against one test, in as few runs as can be."""
+        groups: list[list[PlantedFault]] = []
+        for fault in self._open(faults):
+            if self._progress[fault].test_seconds < self.budget or trial.run.test == _TIMING_TEST:
+                group = next((one for one in groups if not any(map(fault.overlaps, one))), [])
+                if not group:
+                    groups.append(group)
+                group.append(fault)
+        for group in groups:
+            self._passes(trial, group)
+
+    def _passes(self, trial: Trial, group: list[PlantedFault], suspect: bool = False) -> bool:
+        """Halve a group that fails, since only a fault that is on alone can be killed."""
+        if len(group) == 1 or not suspect:
+            run = self.trials.attempt(trial, group)
+            passed = run is not None and run.status != "failed"
+            if passed or len(group) == 1:
+                for fault in group:
+                    self._note(trial, fault, run, len(group))
+                return passed
+        half = len(group) // 2
+        self._passes(trial, group[half:], suspect=self._passes(trial, group[:half]))
+        return False
+
+    def _note(self, trial: Trial, fault: PlantedFault, run: RunResult | None, sharers: int) -> None:
+        """A kill by the recorded timing is noted, but the search for a real one goes on."""
+        progress = self._progress[fault]
+        with self._lock:
+            if not self._open([fault]):
                 return
-        for trial in trials:
-            if trial.run.test == _TIMING_TEST and self._kills(trial, fault, progress):
-                return
-        if self._proves("surroundings", fault, progress):
+            progress.tried.append(trial.run.id)
+            progress.test_seconds += run.seconds / sharers if run else 0
+            if run and run.status == "failed":
+                result = progress.result
+                result.status, result.detail = "killed", f"{run.id}: {run.signature}"
+                result.timing_only = _TIMING_FAILURE in run.message
+                if not result.timing_only:
+                    return self._conclude(fault, None)
+            save(progress, _path(fault, self.folder))
+
+    def _finish(self, fault: PlantedFault) -> None:
+        result = self._progress[fault].result
+        if self._prove("surroundings", fault):
             return
         errors = [error for (_, name), error in self.schema.rejected.items() if name == fault.name]
         if errors and not result.timing_only:
             result.status, result.detail = "unbuilt", errors[0]
         elif not result.timing_only:
-            result.detail = self._survival(fault, progress)
-        self._conclude(fault, progress, self.budget if self._untried(fault, progress) else None)
+            result.detail = self._survival(fault)
+        self._conclude(fault, self.budget if self._untried(fault) else None)
 
-    def _untried(self, fault: PlantedFault, progress: Progress) -> list[Trial]:
-        return [one for one in self.trials.against(fault) if one.run.id not in progress.tried]
+    def _untried(self, fault: PlantedFault) -> list[Trial]:
+        tried = self._progress[fault].tried
+        return [trial for trial in self.trials.against(fault) if trial.run.id not in tried]
 
-    def _kills(self, trial: Trial, fault: PlantedFault, progress: Progress) -> bool:
-        """A kill by the recorded timing is noted, but the search for a real one goes on."""
-        run, result = self.trials.attempt(trial, fault), progress.result
-        progress.tried.append(trial.run.id)
-        progress.test_seconds += run.seconds if run else 0
-        if run and run.status == "failed":
-            result.status, result.detail = "killed", f"{run.id}: {run.signature}"
-            result.timing_only = _TIMING_FAILURE in run.message
-            if not result.timing_only:
-                self._conclude(fault, progress, None)
-                return True
-        save(progress, _path(fault, self.folder))
-        return False
-
-    def _proves(self, scope: str, fault: PlantedFault, progress: Progress) -> bool:
+    def _prove(self, scope: str, fault: PlantedFault) -> bool:
+        progress = self._progress[fault]
         if scope in progress.proofs or progress.result.timing_only:
             return False
         proof = self.prover.proof_for(fault, outwards=scope != "module")
         progress.proofs.append(scope)
         if proof:
             progress.result.status, progress.result.detail = "equivalent", proof
-            self._conclude(fault, progress, None)
+            self._conclude(fault, None)
+        else:
+            save(progress, _path(fault, self.folder))
         return bool(proof)
 
-    def _survival(self, fault: PlantedFault, progress: Progress) -> str:
-        trials = self.trials.against(fault)
-        infected = sum(trial.is_probed for trial in trials)
-        left = len(self._untried(fault, progress))
+    def _survival(self, fault: PlantedFault) -> str:
+        infected = sum(trial.is_probed for trial in self.trials.against(fault))
+        left = len(self._untried(fault))
         if not any(holds(design, fault) for design in self.designs):
             return "no selected test has this file in its design"
         if not infected:
@@ -162,7 +196,8 @@ class Campaign:
         unrun = f"; the budget left {left} tests unrun" if left else ""
         return f"it changes a value in {infected} tests, and no check notices{unrun}"
 
-    def _conclude(self, fault: PlantedFault, progress: Progress, budget: float | None) -> None:
+    def _conclude(self, fault: PlantedFault, budget: float | None) -> None:
+        progress = self._progress[fault]
         progress.budget, progress.result.seconds = budget, round(progress.test_seconds, 1)
         save(progress, _path(fault, self.folder))
         self.on_result(progress.result)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from dovela.errors import Refusal
 from dovela_verif.mutate.designs import Design, Shapes, Span
@@ -14,6 +15,7 @@ from dovela_verif.mutate.kinds.arithmetic import carries, comparisons, signs
 from dovela_verif.mutate.kinds.registers import missed_resets, narrowings
 from dovela_verif.mutate.kinds.slips import slips
 from dovela_verif.mutate.kinds.source import Source
+from dovela_verif.mutate.kinds.written import read_written
 from dovela_verif.mutate.results import kind_in
 from dovela_verif.sim.sources import Sources
 
@@ -54,6 +56,15 @@ def draw(
     ]
     in_turn = (fault for row in itertools.zip_longest(*shares) for fault in row if fault)
     return list(dict.fromkeys(in_turn))[:count]
+
+
+def written(path: Path, files: Sources, designs: Collection[Design]) -> list[PlantedFault]:
+    """The faults that a TOML file lists."""
+
+    def source_of(file: str) -> Source | None:
+        return Source(file, files[file], _shapes(file, designs)) if file in files else None
+
+    return read_written(path, source_of)
 
 
 def _found(file: str, text: bytes, shapes: Shapes) -> list[PlantedFault]:

@@ -52,6 +52,12 @@ class PlantedFault:
         """Unique in the design."""
         return f"{self.site}.{self.variant}".removesuffix(".")
 
+    def overlaps(self, other: "PlantedFault") -> bool:
+        """Whether they edit the same text, so that one would hide the other if both were on."""
+        return self.file == other.file and any(
+            a.start < b.end and b.start < a.end for a in self.edits for b in other.edits
+        )
+
 
 def plant(
     text: bytes, faults: Iterable[PlantedFault], switch: Callable[[PlantedFault, Edit], str]

@@ -40,6 +40,11 @@ class MutantResult(msgspec.Struct, kw_only=True):
         return Path(self.file).parent.name
 
     @property
+    def has_escaped(self) -> bool:
+        """Whether it counts against the score."""
+        return self.status in ("survived", "unbuilt")
+
+    @property
     def kind(self) -> str:
         """Such as `narrow` or `operator`."""
         return kind_in(self.name)
@@ -70,7 +75,7 @@ class Mutation(msgspec.Struct, kw_only=True):
     @property
     def escaped(self) -> list[MutantResult]:
         """Those that count against the score."""
-        return [mutant for mutant in self.mutants if mutant.status in ("survived", "unbuilt")]
+        return [mutant for mutant in self.mutants if mutant.has_escaped]
 
 
 def count(mutants: Collection[MutantResult]) -> Counts:

@@ -15,8 +15,9 @@ from dovela_verif.file_list import OWN
 from dovela_verif.mutate.arguments import FILE, argued, read_arguments
 from dovela_verif.mutate.campaign import Campaign, load_progress
 from dovela_verif.mutate.designs import designs_of
-from dovela_verif.mutate.draw import draw
+from dovela_verif.mutate.draw import draw, written
 from dovela_verif.mutate.equivalence import Prover
+from dovela_verif.mutate.faults import PlantedFault
 from dovela_verif.mutate.results import MUTATION, MutantResult, Mutation
 from dovela_verif.mutate.schema import Schema
 from dovela_verif.mutate.trials import Trials
@@ -38,6 +39,8 @@ class SampleRequest:
     budget: float
     rtl: Path
     benches: tuple[Path, ...] = ()
+    faults: Path | None = None
+    """A file of written faults. They share the sample's builds, and stay out of its score."""
 
     def selection(self, seed: int) -> Selection:
         """The tests that the mutants may meet."""
@@ -51,8 +54,8 @@ def run_sample(
     shard: tuple[int, int],
     build: Path,
     jobs: int,
-) -> Mutation:
-    """Decide this shard's mutants, and return all of the sample that is decided.
+) -> tuple[Mutation, list[MutantResult]]:
+    """Decide this shard's mutants, and return the drawn and the written ones that are decided.
 
     `plan` is that of the request, with any seed.
     """
@@ -62,7 +65,8 @@ def run_sample(
         arguments += [one for one in own if one.file.startswith(f"{OWN}{bench}/")]
     hdl = plan.design(request.rtl)
     digest = fingerprint(request.selection(0)), sources.digest(hdl)
-    inputs = repr((digest, request.count, request.only, request.bench))
+    faults = request.faults.read_bytes() if request.faults and request.faults.is_file() else b""
+    inputs = repr((digest, request.count, request.only, request.bench, faults))
     samples = build / "mutate" / hashlib.sha256(inputs.encode()).hexdigest()[:12]
     if seed is None:
         last = max(samples.glob("[0-9]*"), key=lambda path: path.stat().st_mtime, default=None)
@@ -77,9 +81,11 @@ def run_sample(
         if seeded.own_rtl != plan.own_rtl:
             raise Refusal("the RTL changed while it was being read: try again")
         designs = designs_of((run for run in seeded.runs if not run.skip), rtl)
-        written = {n: text for n, text in hdl.items() if n.startswith("rtl/") and n.endswith(".sv")}
-        written |= {n: text for one in designs for n, text in one.hdl.items() if n.startswith(OWN)}
-        sample = draw(written, designs, seed, request.count, request.only)
+        files = {n: text for n, text in hdl.items() if n.startswith("rtl/") and n.endswith(".sv")}
+        files |= {n: text for one in designs for n, text in one.hdl.items() if n.startswith(OWN)}
+        given = written(request.faults, files, designs) if request.faults else []
+        drawn = draw(files, designs, seed, request.count, request.only)
+        sample = drawn + given
         mine = sample[shard[0] - 1 :: shard[1]]
         todo = [fault for fault in mine if load_progress(fault, folder).is_open(request.budget)]
         print(
@@ -91,17 +97,19 @@ def run_sample(
             place = f"[{next(done):{len(str(len(mine)))}}/{len(mine)}]"
             print(f"{place} {one.status:10} {one.name}  ({one.seconds} s)", flush=True)
 
-        # The whole sample is planted, so that shards and resumed runs share their builds.
         schema = Schema(sample)
         trials, prover = Trials(designs, schema, folder / "clean"), Prover(list(designs), rtl)
         campaign = Campaign(list(designs), schema, trials, prover, folder, request.budget, show)
         campaign.run(todo, jobs)
 
-    found = (load_progress(fault, folder) for fault in sample)
-    decided = [argued(progress.result, arguments) for progress in found if progress.is_decided]
-    mutation = Mutation(rtl=sources.digest(hdl), seed=seed, planned=len(sample), mutants=decided)
+    def decided(faults: list[PlantedFault]) -> list[MutantResult]:
+        found = (load_progress(fault, folder) for fault in faults)
+        return [argued(progress.result, arguments) for progress in found if progress.is_decided]
+
+    mutants = decided(drawn)
+    mutation = Mutation(rtl=sources.digest(hdl), seed=seed, planned=len(drawn), mutants=mutants)
     # Only a sample of the whole design speaks for it in the report.
-    if request.only == "*" and plan.complete and request.rtl == RTL:
+    if drawn and request.only == "*" and plan.complete and request.rtl == RTL:
         with FileLock(build / "mutate" / "lock"):
             save(mutation, build / MUTATION)
-    return mutation
+    return mutation, decided(given)

@@ -1,11 +1,11 @@
-"""One build of a design that holds every mutant of a sample. A plusarg turns one of them on.
+"""One build of a design that holds many mutants. A plusarg turns any of them on.
 
 Another has it watch mutants, and note which of them would have changed a value. Such a mutant is
 said to infect the run. A mutant that does not infect a run cannot make it fail.
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,10 +21,10 @@ _PROBES = Path(__file__).with_name("probes.h")
 _INFECTIONS = "infections.txt"
 _PACKAGE = b"""\
 package mutant_pkg;
-  function automatic int from_plusarg();
-    if ($value$plusargs("mutant=%d", from_plusarg) == 0) from_plusarg = 0;
+  function automatic bit [LAST:0] choice();
+    if ($value$plusargs("mutants=%h", choice) == 0) choice = '0;
   endfunction
-  int chosen = from_plusarg();
+  bit [LAST:0] chosen = choice();
 
   function automatic bit [LAST:0] watch_list();
     if ($value$plusargs("watch=%h", watch_list) == 0) watch_list = '0;
@@ -46,22 +46,22 @@ class Schema:
         self.rejected: dict[tuple[Design, str], str] = {}
         """Verilator's error, by design and mutant, for those that a build had to leave out."""
 
-    def plusargs(self, fault: PlantedFault) -> tuple[str, ...]:
-        """What turns a fault on."""
-        return (f"+mutant={self._numbers[fault.name]}",)
+    def choosing(self, names: Iterable[str]) -> tuple[str, ...]:
+        """What turns these mutants on."""
+        return (f"+mutants={self._mask(names):x}",)
 
     def watching(self, names: Iterable[str]) -> tuple[str, ...]:
         """What turns these mutants' probes on. Each one slows the run."""
-        return (f"+watch={sum(1 << self._numbers[name] for name in names):x}",)
+        return (f"+watch={self._mask(names):x}",)
 
     def infections(self, folder: Path) -> dict[str, int]:
         """After a watching run: about how many values each mutant would have changed."""
         rows = map(str.split, (folder / _INFECTIONS).read_text().splitlines())
         return {self._sample[int(number) - 1].name: int(count) for number, count in rows}
 
-    def build(self, design: Design) -> Path:
+    def build(self, design: Design, names: Collection[str]) -> Path:
         """Under Verilator. Faults on lines that it rejects are left out, and it tries again."""
-        faults = [fault for fault in self._sample if holds(design, fault)]
+        faults = [fault for fault in self._sample if fault.name in names]
         package = _PACKAGE.replace(b"LAST", b"%d" % len(self._sample))
         while True:
             hdl = {"mutant_pkg.sv": package} | _planted(design, faults, self._switch)
@@ -79,10 +79,13 @@ class Schema:
                 self.rejected |= blamed
                 faults = [fault for fault in faults if (design, fault.name) not in blamed]
 
+    def _mask(self, names: Iterable[str]) -> int:
+        return sum(1 << self._numbers[name] for name in names)
+
     def _switch(self, fault: PlantedFault, edit: Edit) -> str:
         number, arguments = self._numbers[fault.name], ', ",", '.join(edit.probe)
         probe = f'$cpure1("dovela_probe({number},", {arguments}, ")")'
-        return f"(mutant_pkg::watched[{number}] ? {probe} : mutant_pkg::chosen == {number})"
+        return f"(mutant_pkg::watched[{number}] ? {probe} : mutant_pkg::chosen[{number}])"
 
 
 def holds(design: Design, fault: PlantedFault) -> bool:

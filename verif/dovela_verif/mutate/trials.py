@@ -4,7 +4,7 @@ import tempfile
 import threading
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -65,6 +65,7 @@ class Trials:
 
     def __init__(self, designs: Mapping[Design, list[Run]], schema: Schema, folder: Path) -> None:
         self._schema, self._folder = schema, folder
+        self._planted: dict[Design, list[str]] = {}
         self._programs: dict[Design, Path] = {}
         self._locks: dict[object, threading.Lock] = defaultdict(threading.Lock)
         self._record = threading.Lock()
@@ -72,6 +73,19 @@ class Trials:
             Trial(_own(run), design) for design, runs in designs.items() for run in _once(runs)
         ]
         folder.mkdir(parents=True, exist_ok=True)
+
+    def plant(self, design: Design, faults: Iterable[PlantedFault]) -> None:
+        """Say which faults a design is to be built with. Each one slows its build and its runs.
+
+        An earlier command's build serves again if it has them all.
+        """
+        bench = next(trial.run.bench for trial in self.all if trial.design is design)
+        path = self._folder / f"planted-{bench}-{design.target.name}.txt"
+        names = path.read_text().split() if path.exists() else []
+        if not (wanted := {fault.name for fault in faults}) <= set(names):
+            names = sorted(wanted)
+            path.write_text("\n".join(names))
+        self._planted[design] = names
 
     def against(self, fault: PlantedFault) -> list[Trial]:
         """The tests that the fault is known to infect, likeliest first, and then Icarus's."""
@@ -89,7 +103,7 @@ class Trials:
                 trial.clean = read_json(path, CleanRun)
             if not trial.clean or not trial.clean.infections.keys() >= set(watched):
                 run = replace(run, plusargs=self._schema.watching(watched))
-                program = self._program(trial, None)
+                program = self._program(trial, [])
                 with tempfile.TemporaryDirectory(prefix="dovela-mutant-") as scratch:
                     result = launch(run, program, Path(scratch))
                     if result.status != "passed":
@@ -101,31 +115,30 @@ class Trials:
                 save(trial.clean, path)
             return trial.clean
 
-    def attempt(self, trial: Trial, fault: PlantedFault) -> RunResult | None:
-        """Run a test with the fault on, or give None if Icarus cannot build it."""
+    def attempt(self, trial: Trial, faults: Sequence[PlantedFault]) -> RunResult | None:
+        """Run a test with all these faults on, or give None if Icarus cannot build them."""
         cycles = HANG_FACTOR * self.run_clean(trial).cycles + HANG_MARGIN
-        run = replace(trial.run, timeout_cycles=cycles, plusargs=self._schema.plusargs(fault))
+        plusargs = self._schema.choosing(fault.name for fault in faults)
+        run = replace(trial.run, timeout_cycles=cycles, plusargs=plusargs)
         try:
-            program = self._program(trial, fault)
+            program = self._program(trial, faults)
         except BuildError:
             return None
         with tempfile.TemporaryDirectory(prefix="dovela-mutant-") as scratch:
             result = launch(run, program, Path(scratch))
-        with self._record:
-            trial.tries[fault.file] += 1
-            trial.kills[fault.file] += result.status == "failed"
+        if len(faults) == 1:
+            with self._record:
+                trial.tries[faults[0].file] += 1
+                trial.kills[faults[0].file] += result.status == "failed"
         return result
 
-    def _program(self, trial: Trial, fault: PlantedFault | None) -> Path:
-        if trial.is_probed:
-            return self.build(trial.design)
-        return build_with(trial.design, [fault] if fault else [], trial.run.simulator)
-
-    def build(self, design: Design) -> Path:
-        """The design with the whole sample in it."""
+    def _program(self, trial: Trial, faults: Sequence[PlantedFault]) -> Path:
+        design = trial.design
+        if not trial.is_probed:
+            return build_with(design, faults, trial.run.simulator)
         with self._locks[design]:
             if design not in self._programs:
-                self._programs[design] = self._schema.build(design)
+                self._programs[design] = self._schema.build(design, self._planted[design])
             return self._programs[design]
 
 

@@ -3,15 +3,17 @@
 import json
 import shutil
 from dataclasses import replace
+from types import SimpleNamespace
 
 from dovela_tools import cli
+from dovela_verif.mutate import campaign
 from dovela_verif.mutate.campaign import Campaign, load_progress
 from dovela_verif.mutate.designs import designs_of
 from dovela_verif.mutate.draw import find_faults
 from dovela_verif.mutate.equivalence import Prover
 from dovela_verif.mutate.results import Mutation
 from dovela_verif.mutate.schema import Schema
-from dovela_verif.mutate.trials import Trials
+from dovela_verif.mutate.trials import CleanRun, Trials
 from dovela_verif.paths import RTL
 from dovela_verif.regression.selection import Selection, select
 
@@ -52,8 +54,17 @@ def test_a_sample_tells_killed_equivalent_and_surviving_apart_and_resumes(tmp_pa
     assert not (tmp_path / "mutation.json").exists(), "a partial sample is not the design's score"
 
 
-def campaign_for(fault, designs, folder, budget=float("inf")):
-    schema = Schema([fault])
+def test_written_faults_are_tried_and_scored_apart(tmp_path, capsys):
+    fault = f'file = "{SKID}"\nright = "in_ready_o && !in_valid_i"\nwrong = "in_ready_o"'
+    (tmp_path / "faults.toml").write_text(f"version = 1\n[[fault]]\n{fault}")
+    command = ["mutate", f"--faults={tmp_path}/faults.toml", "--bench=stream", "--seed=1"]
+    assert cli.main([*command, "--jobs=1", f"--build={tmp_path}"]) == 0
+    printed = capsys.readouterr().out
+    assert "Of 1 written faults, 1 are killed" in printed and "PASSED" not in printed
+
+
+def campaign_for(faults, designs, folder, budget=float("inf")):
+    schema = Schema(faults)
     trials = Trials(designs, schema, folder / "clean")
     return Campaign(list(designs), schema, trials, Prover([], RTL), folder, budget, print)
 
@@ -67,9 +78,34 @@ def skid_fault():
 def test_a_fault_that_verilator_rejects_is_left_out_and_escapes(tmp_path):
     designs, fault = skid_fault()
     fault = replace(fault, edits=(replace(fault.edits[0], after=")) + undeclared"),))
-    campaign_for(fault, designs, tmp_path).run([fault], 1)
+    campaign_for([fault], designs, tmp_path).run([fault], 1)
     result = load_progress(fault, tmp_path).result
     assert result.status == "unbuilt" and "undeclared" in result.detail
+
+
+def test_mutants_share_a_run_until_it_fails_and_are_killed_only_alone(tmp_path, monkeypatch):
+    designs, fault = skid_fault()
+    faults = [replace(fault, variant=str(n), edits=()) for n in range(8)]
+    runs = []
+
+    def attempt(_, trial, group):
+        runs.append(trial)
+        # The first fails by itself. The next two fail only together, which no real RTL has.
+        fails = faults[0] in group or set(faults[1:3]) <= set(group)
+        status = "failed" if fails else "passed"
+        return SimpleNamespace(status=status, seconds=1, id="", signature="", message="")
+
+    def run_clean(_, trial, watched):
+        trial.clean = CleanRun(1, 1, dict.fromkeys(watched, 1))
+
+    monkeypatch.setattr(campaign, "TRIES_ALONE", 0)
+    monkeypatch.setattr(Trials, "attempt", attempt)
+    monkeypatch.setattr(Trials, "run_clean", run_clean)
+    campaign_for(faults, designs, tmp_path).run(faults, 1)
+    ends = [load_progress(each, tmp_path) for each in faults]
+    assert [end.result.status for end in ends] == ["killed"] + ["survived"] * 7
+    assert all(len(end.tried) == len(set(runs)) for end in ends[1:])
+    assert len(runs) < 7 * len(set(runs))
 
 
 def test_a_kill_counts_apart_until_a_check_other_than_recorded_timing_makes_it(
@@ -89,7 +125,7 @@ def test_a_kill_counts_apart_until_a_check_other_than_recorded_timing_makes_it(
 
     with monkeypatch.context() as patch:
         patch.setattr(Trials, "attempt", on_timing)
-        campaign_for(fault, designs, tmp_path, budget=1).run([fault], 1)
+        campaign_for([fault], designs, tmp_path, budget=1).run([fault], 1)
     assert (figures()["killed"], figures()["timing_only"]) == (1, 1)
-    campaign_for(fault, designs, tmp_path, budget=60).run([fault], 1)
+    campaign_for([fault], designs, tmp_path, budget=60).run([fault], 1)
     assert (figures()["killed"], figures()["timing_only"]) == (1, 0)

@@ -64,6 +64,27 @@ def test_a_mutant_is_equivalent_only_if_no_state_or_input_tells(tmp_path, change
     assert proof == (proved_in and f"ABC proved that no output of {proved_in} can differ")
 
 
+@pytest.mark.parametrize(
+    ("rule", "proved"),
+    [
+        ("`DOVELA_ASSERT(a_is_small, 1'b1, a_i < 8)", True),
+        ("`DOVELA_ASSERT(a_is_small, 1'b1, a_i < 9)", False),
+        ("`DOVELA_ASSERT(a_is_small, a_i[0], a_i < 8)", False),
+        ("`DOVELA_NEXT(a_is_small, 1'b1, a_i < 8)", False),  # not in the first clock
+        ("`DOVELA_STABLE(a_is_held, 1'b1, a_i)", False),
+        ("`DOVELA_STABLE(count_is_held, 1'b1, count_o)", False),  # too late to hide the fault
+    ],
+)
+def test_a_proof_assumes_what_the_rtl_asserts_and_no_more(tmp_path, rule, proved):
+    rules = f'`ifndef SYNTHESIS\n`include "dovela_assertions.svh"\n{rule}\n`endif\nendmodule'
+    toy = TOY.replace(b"endmodule", rules.encode()).replace(b"o <= a_i", b"o <= rst_ni ? a_i : 0")
+    hdl = sources.gather("ram", None) | {FILE: toy}
+    sources.write(hdl, tmp_path)
+    designs = [elaborate(Target("t", "toy", uvm_env), hdl)]
+    (fault,) = (f for f in find_faults(FILE, toy, designs) if f.change == "copy_o has only 3 bits")
+    assert bool(Prover(designs, tmp_path / "rtl").proof_for(fault)) is proved
+
+
 def test_an_argument_clears_only_its_own_survivor():
     fields = {"name": "m", "file": FILE, "line": 1, "source": "a  <= b;", "change": "lost"}
     mutants = [MutantResult(**fields, status=s) for s in ("survived", "killed", "unbuilt")]

@@ -5,10 +5,11 @@ from collections import Counter
 import pytest
 from pyuvm import uvm_env
 
+from dovela.errors import Refusal
 from dovela_verif.bench import Target
 from dovela_verif.formal.yosys import run_yosys
 from dovela_verif.mutate.designs import elaborate
-from dovela_verif.mutate.draw import draw, find_faults
+from dovela_verif.mutate.draw import draw, find_faults, written
 from dovela_verif.mutate.faults import plant
 from dovela_verif.mutate.results import kind_in
 from dovela_verif.mutate.schema import holds
@@ -24,7 +25,7 @@ module toy #(parameter int Bits = 2 + 2) (
     output logic [Bits:0] sum_o, difference_o,
     output logic signed [5:0] wide_o, kept_o,
     output logic [6:0] pair_o,
-    output logic less_o, x_o, y_o, z_o
+    output logic less_o, x_o, y_o, z_o, u_o, v_o
 );
   typedef struct packed {logic [3:0] high; logic [2:0] low;} pair_t;
   pair_t pair_q;
@@ -40,6 +41,7 @@ module toy #(parameter int Bits = 2 + 2) (
     if (!rst_ni || clear_i) {x_o, y_o} <= 2'b10;
     else {x_o, y_o} <= a_i[2-1:0];
     z_o <= rst_ni && b_i[0];
+    {u_o, v_o} <= rst_ni ? b_i[1:0] : '0;
   end
 endmodule
 """.encode()
@@ -95,6 +97,7 @@ def test_faults_that_are_switched_off_change_nothing(tmp_path):
         ),
         ("y_o is not reset", "2'b10", "{1'b1, y_o && !clear_i}"),
         ("z_o is not reset", "rst_ni && b_i[0]", "b_i[0]"),
+        ("u_o is not reset", "rst_ni ? b_i[1:0] : '0", "{b_i[1], rst_ni && b_i[0]}"),
         ("a_i becomes $signed(a_i)", "6'(a_i)", "{{2{a_i[3]}}, a_i}"),
         ("s_i becomes $unsigned(s_i)", "6'(s_i) >>> 1", "{3'b0, s_i[3:1]}"),
     ],
@@ -104,6 +107,29 @@ def test_a_fault_is_the_bug_that_it_describes(tmp_path, change, right, wrong):
     planted = plant(TOY, [fault], lambda *_: "1'b1")
     assert are_equal(tmp_path, TOY.replace(right.encode(), wrong.encode()), planted)
     assert not are_equal(tmp_path, TOY, planted)
+
+
+def written_fault(folder, right, wrong="0", file=FILE, more=""):
+    fields = f'file = "{file}"\nright = "{right}"\nwrong = "{wrong}"\n{more}'
+    (folder / "faults.toml").write_text(f"version = 1\n[[fault]]\n{fields}")
+    (fault,) = written(folder / "faults.toml", {FILE: TOY}, [toy()])
+    return fault
+
+
+def test_a_written_fault_replaces_one_expression(tmp_path):
+    fault = written_fault(tmp_path, "b_i", "b_i | 1'b1", more="line = 15")
+    wrong = TOY.replace(b"a_i < b_i", b"a_i < (b_i | 1'b1)")
+    assert are_equal(tmp_path, wrong, plant(TOY, [fault], lambda *_: "1'b1"))
+    assert not are_equal(tmp_path, wrong, TOY)
+
+
+@pytest.mark.parametrize(
+    ("right", "file", "cause"),
+    [("b_i", FILE, "have it: 13, 14, 15"), ("sum_o", FILE, "none"), ("b_i", "toy.sv", "no file")],
+)
+def test_a_written_fault_that_has_no_single_place_is_refused(tmp_path, right, file, cause):
+    with pytest.raises(Refusal, match=cause):
+        written_fault(tmp_path, right, file=file)
 
 
 def test_bits_are_those_of_the_widest_instance():

@@ -64,11 +64,14 @@ def missed_resets(source: Source) -> Iterator[PlantedFault]:
                 edit = source.replacing(assignment.right, _out_of_reset(value))
             elif _RESET.search(condition) and len(items) == 1:
                 edit = skipping(assignment, source.text(item), _out_of_reset(condition))
-            elif _RESET.search(condition) and cast:
+            elif _RESET.search(f"{condition} {value}") and cast:
                 offset = _bits([source.text(below) for below in items[index + 1 :]])
                 mask = f"(~(~{cast}(0) << $bits({source.text(item)})) << {offset})"
-                kept = f"({cast}({value}) & ~{mask}) | ({source.text(assignment.left)} & {mask})"
-                code = f"({_out_of_reset(condition)}) ? {cast}({value}) : {kept}"
+                in_value = bool(_RESET.search(value))
+                own = _out_of_reset(value) if in_value else source.text(assignment.left)
+                code = f"({cast}({value}) & ~{mask}) | ({cast}({own}) & {mask})"
+                if not in_value:
+                    code = f"({_out_of_reset(condition)}) ? {cast}({value}) : {code}"
                 edit = source.replacing(assignment.right, code)
             else:
                 continue
