@@ -194,6 +194,8 @@ module dma_engine
   `DOVELA_ASSERT(the_reader_is_free, span_valid_o, span_ready_i)
   `DOVELA_STREAM(external_beat_is_held, external_valid_o, external_ready_i,
       {write_address_o, write_data_o, write_strobe_o, write_last_o})
+  `DOVELA_STABLE(a_load_leaves_the_write_port_at_rest, state_q == Move && !storing && !caching,
+      {write_address_o, write_data_o, write_strobe_o})
   `DOVELA_ASSERT(groups_belong_to_the_transfer, group_valid, state_q == Move && !storing)
   `DOVELA_ASSERT(beats_belong_to_the_transfer, packed_valid, state_q == Move && storing)
   `DOVELA_ASSERT(done_follows_the_write_responses, done_o, !external_valid_o && external_idle_i)

@@ -54,6 +54,7 @@ module bus_checker #(
   logic [33:0] host_read_q;
   logic [1:0] host_response_q;
   logic [4:0] waited_q;
+  bit just_reset_q;
   int unsigned reads, addresses, lasts, responses, paired, beats;
   int unsigned announced[Lengths], sent[Lengths];
 
@@ -98,11 +99,18 @@ module bus_checker #(
       $fatal(1, "an X leaves the chip on the host's port");
   endtask
 
+  task automatic check_cleared;
+    if ({axi_araddr, axi_arlen, axi_awaddr, axi_awlen, axi_wdata, axi_wstrb, axi_wlast} !== '0)
+      $fatal(1, "a reset left an address or data on the memory port");
+  endtask
+
   always @(posedge clk_i) begin
+    just_reset_q <= !rst_ni;
     if (!rst_ni) begin
       {reads, addresses, lasts, responses, paired, beats, waited_q} = '0;
     end else begin
       check_known();
+      if (just_reset_q) check_cleared();
       if (waited_q != '0) check_held();
       waited_q = {
         host_bvalid && !host_bready,
