@@ -20,9 +20,9 @@ takes.nightly-pytest := $(takes.pytest)
 takes.lint := CONFIG RTL JOBS ARGS
 takes.formal := RTL JOBS ARGS
 takes.mutate := BENCH BENCHES SEED SHARD RTL JOBS ARGS
-takes.bench := CONFIG ZOO ARGS
+takes.bench := CONFIG ZOO LIBERTY ARGS
 takes.rtl := CONFIG PREFIX RTL ARGS
-takes.synth := CONFIG RTL ARGS
+takes.synth := CONFIG RTL LIBERTY ARGS
 takes.netlist := CONFIG RTL SEED ARGS
 takes.fpga := CONFIG RTL SEED ARGS
 takes.zoo := ZOO ARGS
@@ -49,7 +49,7 @@ needs.dev := $(needs.test) bench hooks
 # tools, and those must not narrow a regression. JOBS and SEED cannot, so they may be exported.
 GIVEN := $(foreach name,$(.VARIABLES),$(if $(findstring command line,$(origin $(name))),$(name)))
 TAKEN := $(sort $(foreach goal,$(GOALS),$(takes.$(goal))))
-IGNORED := $(filter-out $(GIVEN) JOBS SEED,$(takes.regress) PREFIX)
+IGNORED := $(filter-out $(GIVEN) JOBS SEED,$(takes.regress) LIBERTY PREFIX)
 $(foreach name,$(filter $(TAKEN),$(IGNORED)),$(if $(value $(name)),\
 	$(warning $(name) from the environment is ignored: to use it, put $(name)=... after `make`)))
 $(foreach name,$(IGNORED),$(eval override $(name) :=))
@@ -92,6 +92,7 @@ help: ## Show this
 	  '  SEQUENCES= BENCHES=    folders of your own' \
 	  '  RTL=                   a copy of rtl/ to use instead' \
 	  '  PREFIX=                for `make rtl`: put this before the name of every module' \
+	  '  LIBERTY=               a cell library for synth and bench: files, folders or patterns' \
 	  '  BASELINE=              an earlier report to compare with, or several as A:B for a trend' \
 	  '  ARGS=                  further options for the command behind a target' \
 	  '' '  Give variables after `make`. A target refuses one that it cannot use.'
@@ -165,7 +166,7 @@ bench: setup ## Measure cycles, footprints and simulation speed
 rtl: setup ## Write a self-contained folder of RTL for CONFIG
 	@$(DOVELA) rtl $(OPTIONS)
 
-synth: setup ## Synthesise with Yosys, and report area and logic depth
+synth: setup ## Synthesise with Yosys, and report size and logic depth; with LIBERTY, area and timing
 	@$(DOVELA) synth $(OPTIONS)
 
 fpga: setup ## Place and route for an ECP5

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
-import matplotlib
 from matplotlib.figure import Figure
 
 from dovela.config import Config
-from dovela.files import replacing
 from dovela.zoo import mlperf
-from dovela_tools.benchmark import vela
+from dovela_tools.benchmark import charts, vela
 from dovela_tools.benchmark.runs import LARGE, NetworkFigures, Runs, Table
 
 _STALLS = {
@@ -73,19 +71,15 @@ def _chart(speeds: dict[str, tuple[float, float]], path: Path) -> None:
     figure = Figure(figsize=(7, 3), layout="constrained")
     axes = figure.subplots()
     series = (
-        ("Ethos-U55-256 (estimate)", "#c3c9d1", [u55 for u55, _ in speeds.values()]),
-        ("Ethos-U85-256 (estimate)", "#7d8794", [1.0] * len(speeds)),
-        ("Dovela (RTL)", "#1f66b5", [own for _, own in speeds.values()]),
+        ("Ethos-U55-256 (estimate)", charts.U55_COLOUR, [u55 for u55, _ in speeds.values()]),
+        ("Ethos-U85-256 (estimate)", charts.U85_COLOUR, [1.0] * len(speeds)),
+        ("Dovela (RTL)", charts.DOVELA_COLOUR, [own for _, own in speeds.values()]),
     )
     for place, (label, colour, heights) in enumerate(series):
         at = [network + 0.27 * (place - 1) for network in range(len(speeds))]
         axes.bar_label(axes.bar(at, heights, 0.25, label=label, color=colour), fmt="%.1f", size=8)
     axes.set_xticks(range(len(speeds)), list(speeds))
-    axes.set_ylabel("Speed per clock, Ethos-U85 = 1")
+    axes.set_ylabel(charts.SPEED_AXIS)
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside upper center", ncols=3, frameon=False)
-    with (
-        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": ""}),
-        replacing(path) as draft,
-    ):
-        figure.savefig(draft, metadata={"Date": None, "Creator": None})
+    charts.save_chart(figure, path)

@@ -11,6 +11,7 @@ from dovela.boveda import Packing
 from dovela.compiler.image import Image
 from dovela.config import Config
 from dovela.measure.statistics import statistics
+from dovela_tools.synth.cells.technology import Technology
 from dovela_verif.benches.chip.memory import Bus
 from dovela_verif.benches.chip.networks import ZooEntry
 from dovela_verif.real_layers import DIGITS
@@ -24,12 +25,14 @@ class Table:
     title: str
     headings: Sequence[str]
     rows: Sequence[Sequence[Any]]
+    notes: Sequence[str] = ()
 
     def __str__(self) -> str:
         cells = [[f"{c:,}" if isinstance(c, int) else c for c in row] for row in self.rows]
         sides = ["left"] + ["right"] * (len(self.headings) - 1)
         body = tabulate(cells, self.headings, "pipe", colalign=sides, disable_numparse=True)
-        return f"## {self.title}\n\n{body}\n"
+        notes = "".join(f"- {note}\n" for note in self.notes)
+        return f"## {self.title}\n\n{body}\n" + (notes and f"\n{notes}")
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,10 @@ class Runs:
     """Where files such as the chart go."""
     models: Sequence[Path] = ()
     """The user's own files, for the part `models`."""
+    technology: Technology | None = None
+    compared: Sequence[Config] = ()
+    build: Path = Path("build")
+    """For the part `area`: the cell library, the configurations, and where synthesis works."""
     _figures: dict[tuple[str, Config, Packing, Bus], NetworkFigures] = field(default_factory=dict)
 
     def network(self, name: str) -> ZooEntry:

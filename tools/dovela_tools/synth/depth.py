@@ -51,7 +51,7 @@ class Depths:
             if cell["connections"].get("D") == [bit]:
                 nets.insert(0, (instance, cell["connections"]["Q"][0]))
                 break
-        names = dict.fromkeys(filter(None, map(_name, reversed(nets))))
+        names = dict.fromkeys(filter(None, map(net_name, reversed(nets))))
         return LongestPath(self._depth(end), list(names))
 
     def _depth(self, net: Net) -> int:
@@ -109,7 +109,8 @@ def _inputs(cell: Json) -> Iterator[int | str]:
             yield from bits
 
 
-def _name(net: Net) -> str:
+def net_name(net: Net) -> str:
+    """Its hierarchical name in the RTL, or "" if it has none."""
     instance, bit = net
     for name, wire in instance.module.gates["netnames"].items():
         if not wire["hide_name"] and bit in wire["bits"]:

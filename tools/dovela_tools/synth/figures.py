@@ -61,6 +61,11 @@ def block_of(instance: Instance) -> str:
     return next((BLOCKS[name] for name in names if name in BLOCKS), REST)
 
 
+def module_of(instance: Instance) -> str:
+    """The row of the table by module."""
+    return instance.module.name
+
+
 def add_up(top: Instance, row_of: Callable[[Instance], str]) -> dict[str, SynthesisFigures]:
     """Figures by row, largest first, then TOTAL. A path counts in the row where it ends."""
     rows: dict[str, SynthesisFigures] = {}

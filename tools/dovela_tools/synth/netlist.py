@@ -87,6 +87,11 @@ def synthesise(hdl: Sources, top: str, parameters: Mapping[str, int], folder: Pa
         "abc -script +strash;&get,-n;&st;&dch;&nf;&put",
         "opt_clean; write_json gates.json",
     )
+    return load(top, folder)
+
+
+def load(top: str, folder: Path) -> Instance:
+    """The design that `synthesise` left in `folder`."""
     words, gates = (json.loads((folder / f"{n}.json").read_bytes()) for n in ("words", "gates"))
     modules = {
         name: _module(name, words["modules"][name], module)

@@ -11,21 +11,6 @@ from dovela_tools.synth import figures, floorplan, limits
 from dovela_tools.synth.netlist import InferredMemory, synthesise
 from dovela_verif.sim import sources
 
-PORTS = "input logic clk_i, input logic [9:0] a_i, b_i, output logic [19:0] y_o"
-
-
-@pytest.fixture
-def toy(tmp_path):
-    """Write a module of this body, and return the options that make it the top."""
-
-    def write(body, name="toy", extra=""):
-        (tmp_path / "rtl" / "toy").mkdir(parents=True)
-        text = f"module {name} ({PORTS});\n{body}\nendmodule\n{extra}"
-        (tmp_path / "rtl" / "toy" / f"{name}.sv").write_text(text)
-        return [f"--top={name}", f"--rtl={tmp_path / 'rtl'}", f"--build={tmp_path}"]
-
-    return write
-
 
 @pytest.fixture(scope="module")
 def array(tmp_path_factory):
