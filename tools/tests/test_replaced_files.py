@@ -71,10 +71,12 @@ def test_an_empty_file_from_mktemp_is_a_fine_output():
     np.testing.assert_array_equal(np.load("out.npy"), np.load(DIGITS / "expected.npy")[:1])
 
 
-@pytest.mark.parametrize("linked", [False, True])
-def test_an_export_keeps_the_users_memory_and_its_own_configuration_file(linked, capsys):
+@pytest.mark.parametrize(
+    ("module", "linked"), [("ram", False), ("ram", True), ("single_port_ram", False)]
+)
+def test_an_export_keeps_the_users_memory_and_its_own_configuration_file(module, linked, capsys):
     assert main(EXPORT) == 0
-    memory, config = Path("ip/rtl/ram.sv"), Path("ip/config.toml")
+    memory, config = Path(f"ip/rtl/{module}.sv"), Path("ip/config.toml")
     if linked:
         memory.unlink()
         memory.symlink_to(Path("macros.sv").resolve())

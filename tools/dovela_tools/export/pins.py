@@ -36,6 +36,10 @@ class Port:
         return _AXI_NAMES.get(self.name, bare)
 
 
+_IGNORED = (Port("s_axi_awprot", "input", 3), Port("s_axi_arprot", "input", 3))
+"""AXI4-Lite has these, so the wrapper does too."""
+
+
 class Pins:
     """The ports and parameters of one top module."""
 
@@ -65,6 +69,7 @@ class Pins:
             top=self._top,
             parameters=self._parameters,
             ports=self._ports,
+            ignored=_IGNORED,
             scan_mode=SCAN_MODE,
             burst_beats=BURST_BEATS,
             bursts=OUTSTANDING_BURSTS,
@@ -74,7 +79,7 @@ class Pins:
         """For the top or for its wrapper, in the commands that SDC and XDC have in common."""
         clock, reset = (_AXI_NAMES[name] if wrapped else name for name in (CLOCK, RESET))
         patterns: dict[str, list[str]] = {"input": [], "output": []}
-        for port in self._ports:
+        for port in [*self._ports, *(_IGNORED if wrapped else ())]:
             if port.name not in (CLOCK, RESET, SCAN_MODE):
                 name = port.axi_name if wrapped else port.name
                 patterns[port.direction].append(name + "[*]" * (port.width > 1))

@@ -103,6 +103,8 @@ def _opens_an_instance(tokens: _Tokens, index: int) -> bool:
         return True
     if tokens.kinds[index : index + 1] != [TokenKind.Identifier]:
         return False
+    while tokens.word(index + 1) == "``":
+        index += 2
     depth = 0
     for word in tokens.words[index + 1 :]:
         if not depth and word != "[":

@@ -29,10 +29,11 @@ module {{ name }} #(
 {% for port in ports if port.name != scan_mode %}
 {{ declare(port.direction, port.width, port.axi_name) }},
 {% endfor %}
-    // AXI4-Lite has these two. The registers answer whatever they hold.
+    // The registers answer an access whatever its protection.
     // verilator lint_off UNUSEDSIGNAL
-{{ declare("input", 3, "s_axi_awprot") }},
-{{ declare("input", 3, "s_axi_arprot") }}
+{% for port in ignored %}
+{{ declare(port.direction, port.width, port.name) }}{{ "," if not loop.last }}
+{% endfor %}
     // verilator lint_on UNUSEDSIGNAL
 );
   {{ top }} #(
