@@ -11,9 +11,9 @@ from dovela.config import BURST_BEATS, OUTSTANDING_BURSTS
 from dovela.errors import Refusal
 from dovela_verif.formal.elaboration import Elaboration, instances_in, parameters_of
 
-CLOCK, RESET, SCAN_MODE = "clk_i", "rst_ni", "scan_mode_i"
+CLOCK, SCAN_MODE = "clk_i", "scan_mode_i"
 
-_AXI_NAMES = {CLOCK: "aclk", RESET: "aresetn"}
+_AXI_NAMES = {CLOCK: "aclk", "rst_ni": "aresetn"}
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("dovela_tools.export"),
     undefined=jinja2.StrictUndefined,
@@ -77,17 +77,15 @@ class Pins:
 
     def constraints(self, module: str, wrapped: bool) -> str:
         """For the top or for its wrapper, in the commands that SDC and XDC have in common."""
-        clock, reset = (_AXI_NAMES[name] if wrapped else name for name in (CLOCK, RESET))
         patterns: dict[str, list[str]] = {"input": [], "output": []}
         for port in [*self._ports, *(_IGNORED if wrapped else ())]:
-            if port.name not in (CLOCK, RESET, SCAN_MODE):
+            if port.name != CLOCK and not (wrapped and port.name == SCAN_MODE):
                 name = port.axi_name if wrapped else port.name
                 patterns[port.direction].append(name + "[*]" * (port.width > 1))
         return _TEMPLATES.get_template("constraints.sdc").render(
             module=module,
             wrapped=wrapped,
-            clock=clock,
-            reset=reset,
+            clock=_AXI_NAMES[CLOCK] if wrapped else CLOCK,
             scan_mode=SCAN_MODE,
             patterns=patterns,
         )

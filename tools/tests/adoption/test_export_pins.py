@@ -25,14 +25,15 @@ AXI_PORTS = {
     for signal in signals.split()
 }
 
-# Each constraint prints itself, with its ports by name.
+# Each constraint prints a line for each of its ports.
 READER = """
-proc get_ports {name} {return $name}
-proc get_clocks {name} {return $name}
-foreach name {create_clock set_clock_uncertainty set_case_analysis
-    set_input_delay set_output_delay} {
-  proc $name {args} "puts \\"$name \\[join \\$args]\\""
+proc get_ports {names} {return $names}
+proc get_clocks {name} {}
+proc show {command args} {
+  foreach port [lindex $args end] {puts "$port $command[lsearch -inline $args -m??]"}
 }
+foreach command {create_clock set_clock_uncertainty set_case_analysis
+    set_input_delay set_output_delay} {interp alias {} $command {} show $command}
 source [lindex $argv 0]
 """
 
@@ -92,19 +93,18 @@ def test_each_port_of_the_wrapper_says_which_interface_it_belongs_to(folder):
 
 
 @pytest.mark.parametrize("file", ["npu_dovela.sdc", "npu_dovela_axi.xdc"])
-def test_each_port_has_one_constraint_that_suits_it(folder, wrapper, file):
+def test_each_port_has_the_constraints_that_suit_it(folder, wrapper, file):
     (folder / "reader.tcl").write_text(READER)
-    lines = map(str.split, run(folder, "tclsh", "reader.tcl", f"constraints/{file}").splitlines())
-    found = [(words[-1], words[0]) for words in lines if words[0] != "set_clock_uncertainty"]
-    top = wrapper if file.endswith(".xdc") else next(instances_in(wrapper.body))
-    special = {"clk_i": "create_clock", "aclk": "create_clock", "scan_mode_i": "set_case_analysis"}
-    expected = [
-        (
-            port.name + "[*]" * (port.type.bitWidth > 1),
-            special.get(port.name, f"set_{port.direction.name.lower()}put_delay"),
-        )
-        for port in top.body.portList
-    ]
+    found = run(folder, "tclsh", "reader.tcl", f"constraints/{file}").splitlines()
+    if file.endswith(".xdc"):
+        top, expected = wrapper, ["aclk create_clock"]
+    else:
+        top = next(instances_in(wrapper.body))
+        expected = ["clk_i create_clock", "scan_mode_i set_case_analysis"]
+    for port in top.body.portList:
+        if "clk" not in port.name:
+            name, way = port.name + "[*]" * (port.type.bitWidth > 1), port.direction.name.lower()
+            expected += [f"{name} set_{way}put_delay{bound}" for bound in ("-max", "-min")]
     assert sorted(found) == sorted(expected)
 
 

@@ -10,7 +10,7 @@ set period 2.0
 # 0 times the chip at work, and 1 times it in scan test.
 set scan_mode 0
 {% endif %}
-# The part of a period that the system uses before an input, and after an output.
+# The most time that the system uses before an input, and after an output.
 set outside [expr {0.4 * $period}]
 
 # There is one clock, and no false or multicycle path.
@@ -22,10 +22,13 @@ set_case_analysis $scan_mode [get_ports {{ scan_mode }}]
 {% endif %}
 
 # The reset is synchronous, so both of its edges are timed like any other input's.
-set_input_delay -clock {{ clock }} $outside [get_ports {{ reset }}]
 {% for direction, names in patterns.items() %}
+set {{ direction }}s [get_ports {
+{{ names | join(" ") | wordwrap(96) | indent(2, first=True) }}
+}]
+set_{{ direction }}_delay -clock {{ clock }} -max $outside ${{ direction }}s
+set_{{ direction }}_delay -clock {{ clock }} -min 0 ${{ direction }}s
+{% if not loop.last %}
 
-{% for name in names %}
-set_{{ direction }}_delay -clock {{ clock }} $outside [get_ports {{ "{" ~ name ~ "}" }}]
-{% endfor %}
+{% endif %}
 {% endfor %}
