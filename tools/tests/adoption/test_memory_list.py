@@ -45,7 +45,7 @@ def test_the_export_lists_the_memories_that_yosys_finds(tmp_path, capsys, blocks
     printed = [line.split()[:1] for line in capsys.readouterr().out.splitlines()]
     rows = list(csv.DictReader((tmp_path / "ip/memories.csv").read_text().splitlines()))
     assert all([row["instance"]] in printed for row in rows)
-    (example,) = blocks("integration.md", "csv")
+    (example,) = blocks("asic.md", "csv")
     assert set(example.split()) < set((tmp_path / "ip/memories.csv").read_text().split())
     assert {row["ports"] for row in rows} == {"1R1W", "1RW", "1R1W flip-flops"}
     hdl = sources.gather("dovela", CONFIGS["small"])
