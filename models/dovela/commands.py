@@ -13,9 +13,9 @@ from functools import cache
 from typing import Any
 
 from dovela.boveda.format import Format
-from dovela.config import BURST_BEATS, PARAMETER_ENTRIES, POINTER_ENTRIES, Config
+from dovela.config import BURST_BEATS, POINTER_ENTRIES, Config
 from dovela.encoding import Record, choice, fingerprint, flag, nested, unsigned
-from dovela.nnu.isa import ActivationStep, LoadTarget, NnuJob
+from dovela.nnu.isa import PARAMETER_BITS, ActivationStep, LoadTarget, NnuJob
 from dovela.window import ADDRESS_BITS, COUNT_BITS, Points, Taps, Window
 
 SHARED_MODULES = ("config", "window", "nnu.isa", "commands", "boveda.format")
@@ -148,7 +148,7 @@ class ArrayJob(Record):
     wide: bool = flag("The source is 16-bit, and takes two byte passes")
     is_unsigned: bool = flag("An 8-bit source is unsigned")
     zero_point: int = unsigned(8, "The source byte that stands for 0; 0 if wide")
-    parameter_base: int = unsigned((PARAMETER_ENTRIES - 1).bit_length(), "Parameters of chunk 0")
+    parameter_base: int = unsigned(PARAMETER_BITS, "Parameters of chunk 0")
     step: ActivationStep = nested(ActivationStep)
 
 

@@ -1,5 +1,6 @@
 """Records, configurations and the command stream's encoding."""
 
+import contextlib
 import dataclasses
 import itertools
 import math
@@ -24,6 +25,7 @@ from dovela.commands import (
 )
 from dovela.config import CONFIGS, SIZES, Config, load_config
 from dovela.encoding import FieldOverflow, Record, choice, flag, signed, unsigned
+from dovela.errors import Refusal
 from dovela.generate import command_reference
 from dovela.window import Window
 
@@ -80,11 +82,16 @@ def test_a_configuration_file_may_have_any_line_ends(end, tmp_path):
 def test_every_legal_configuration_has_a_signature_of_its_own():
     assert list(SIZES) == [field.name for field in dataclasses.fields(Config)[1:]]
     assert math.prod(map(len, SIZES.values())) <= 1 << 30
-    legal = [sizes for sizes in itertools.product(*SIZES.values()) if sizes[1] >= sizes[0]]
-    signatures = {signature(Config("any", *sizes)) for sizes in legal}
-    assert len(signatures) == len(legal) == 792
+    legal = []
+    for sizes in itertools.product(*SIZES.values()):
+        with contextlib.suppress(Refusal):
+            legal.append(Config("any", *sizes))
+    assert len({config.ordinal() for config in legal}) == len(legal) == 187_110
+    # Working out a signature is slow, so a sample shows that its only other part is the format's.
+    signatures = {config: signature(config) for config in legal[::499]}
+    assert len({number ^ config.ordinal() << 1 for config, number in signatures.items()}) == 1
     # Images of the first format have the odd number 0xD0E1 in the signature's low half.
-    assert all(number % 2 == 0 and number < 1 << 31 for number in signatures)
+    assert all(number % 2 == 0 and number < 1 << 31 for number in signatures.values())
 
 
 @pytest.mark.parametrize(
@@ -94,7 +101,7 @@ def test_every_legal_configuration_has_a_signature_of_its_own():
         {"NnuInstruction": Sample},
         {"Format": Sample},
         {"Route": IntEnum("Route", ["STORE", "LOAD", "CACHE", "CONSTANTS"], start=0)},
-        {"ACCUMULATOR_DEPTH": 3},
+        {"POINTER_ENTRIES": 3},
         {"FORMAT_REVISION": 0},
     ],
     ids=lambda change: next(iter(change)),

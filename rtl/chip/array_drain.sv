@@ -5,28 +5,28 @@ module array_drain
 #(
     parameter int Cols = 16
 ) (
-    input  logic                                            clk_i,
-    input  logic                                            rst_ni,
-    input  logic                                            hold_i,
-    input  logic                                            job_valid_i,
-    output logic                                            job_ready_o,
+    input  logic                                 clk_i,
+    input  logic                                 rst_ni,
+    input  logic                                 hold_i,
+    input  logic                                 job_valid_i,
+    output logic                                 job_ready_o,
     // What concerns the source is array_feeder's.
     // verilator lint_off UNUSEDSIGNAL
-    input  array_job_t                                      job_i,
+    input  array_job_t                           job_i,
     // verilator lint_on UNUSEDSIGNAL
-    output logic                                            label_valid_o,
-    input  logic                                            label_ready_i,
-    output activation_step_t                                label_step_o,
-    output logic             [$clog2(ParameterEntries)-1:0] label_parameter_o,
-    output logic             [             AddressBits-1:0] label_addr_o,
-    output logic             [              $clog2(Cols):0] label_count_o,
-    output logic                                            label_last_o
+    output logic                                 label_valid_o,
+    input  logic                                 label_ready_i,
+    output activation_step_t                     label_step_o,
+    output logic             [ParameterBits-1:0] label_parameter_o,
+    output logic             [  AddressBits-1:0] label_addr_o,
+    output logic             [   $clog2(Cols):0] label_count_o,
+    output logic                                 label_last_o
 );
   localparam int RangeBits = $clog2(Cols) + 3;
 
   logic [2:0] last, advance, unused_first;
   logic [RangeBits-1:0] high, unused_low;
-  logic [$clog2(ParameterEntries)-1:0] parameter_q;
+  logic [ParameterBits-1:0] parameter_q;
   logic busy_q, step, ends;
 
   assign step = busy_q && !hold_i && (!label_valid_o || label_ready_i);

@@ -6,33 +6,33 @@ module array_engine
 #(
     parameter int Size = 16
 ) (
-    input  logic                                            clk_i,
-    input  logic                                            rst_ni,
+    input  logic                                 clk_i,
+    input  logic                                 rst_ni,
     // Keeps sums back, which frees the row buffer's write port.
-    input  logic                                            hold_i,
-    input  logic                                            job_valid_i,
-    output logic                                            job_ready_o,
-    input  array_job_t                                      job_i,
-    input  logic                                            weight_valid_i,
-    output logic                                            weight_ready_o,
-    input  logic             [                  9*Size-1:0] weight_data_i,
-    input  logic                                            weight_last_i,
-    output logic                                            read_valid_o,
-    input  logic                                            read_ready_i,
-    output logic             [             AddressBits-1:0] read_addr_o,
-    input  logic             [                 16*Size-1:0] read_data_i,
-    output logic                                            sums_valid_o,
-    input  logic                                            sums_ready_i,
-    output logic             [                 40*Size-1:0] sums_data_o,
-    output activation_step_t                                sums_step_o,
-    output logic             [$clog2(ParameterEntries)-1:0] sums_parameter_o,
-    output logic             [             AddressBits-1:0] sums_addr_o,
-    output logic             [              $clog2(Size):0] sums_count_o,
-    output logic                                            sums_last_o,
-    output logic                                            feeding_o,
-    output logic                                            busy_o,
-    output logic                                            wait_weights_o,
-    output logic                                            wait_output_o
+    input  logic                                 hold_i,
+    input  logic                                 job_valid_i,
+    output logic                                 job_ready_o,
+    input  array_job_t                           job_i,
+    input  logic                                 weight_valid_i,
+    output logic                                 weight_ready_o,
+    input  logic             [       9*Size-1:0] weight_data_i,
+    input  logic                                 weight_last_i,
+    output logic                                 read_valid_o,
+    input  logic                                 read_ready_i,
+    output logic             [  AddressBits-1:0] read_addr_o,
+    input  logic             [      16*Size-1:0] read_data_i,
+    output logic                                 sums_valid_o,
+    input  logic                                 sums_ready_i,
+    output logic             [      40*Size-1:0] sums_data_o,
+    output activation_step_t                     sums_step_o,
+    output logic             [ParameterBits-1:0] sums_parameter_o,
+    output logic             [  AddressBits-1:0] sums_addr_o,
+    output logic             [   $clog2(Size):0] sums_count_o,
+    output logic                                 sums_last_o,
+    output logic                                 feeding_o,
+    output logic                                 busy_o,
+    output logic                                 wait_weights_o,
+    output logic                                 wait_output_o
 );
   array_job_t feeder_job_q, drain_job;
   logic [9*Size-1:0] value_data;
@@ -87,8 +87,8 @@ module array_engine
   matrix_unit #(
       .Rows    (Size),
       .Cols    (Size),
-      .AccDepth(AccumulatorDepth),
-      .OutDepth(AccumulatorDepth)
+      .AccDepth(ChipAccumulatorDepth),
+      .OutDepth(ChipAccumulatorDepth)
   ) u_matrix (
       .clk_i,
       .rst_ni,

@@ -35,7 +35,9 @@ module block_memory
 );
   // Beats that each reader may hold or have on the way. The program's few keep it from crowding
   // the bus; the NNU's many keep the bus busy while one batch-1 layer waits for the one before.
-  localparam logic [Readers*32-1:0] Depths = {32'd256, 32'd128, 32'd64, 32'd32};
+  localparam logic [Readers*32-1:0] Depths = {
+    32'(ChipReadAheadBeats), 32'(ChipArrayReadAheadBeats), 32'd64, 32'd32
+  };
 
   // Memory 0 is external and memory 1 is the unified buffer.
   wire [Readers-1:0] granted[2], client[2], responded[2];

@@ -33,7 +33,7 @@ module command_queue
 
   stream_fifo #(
       .Width(BeatBits),
-      .Depth(QueueBeats)
+      .Depth(ChipQueueBeats)
   ) u_beats (
       .clk_i,
       .rst_ni,

@@ -85,7 +85,7 @@ module dovela_core
   logic sums_valid, sums_ready, sums_last;
   logic [40*Size-1:0] sums_data;
   activation_step_t sums_step;
-  logic [$clog2(ParameterEntries)-1:0] sums_parameter;
+  logic [ParameterBits-1:0] sums_parameter;
   logic [AddressBits-1:0] sums_addr;
   logic [$clog2(Size):0] sums_count;
 

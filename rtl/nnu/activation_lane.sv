@@ -15,7 +15,11 @@ module activation_lane
     input  logic      [                9:0] valid_i,
     input  logic      [               47:0] source0_i,
     input  logic                            read_parameter0_i,
+    // Entries wrap, so their bits above the memory's depth mean nothing.
+    // verilator lint_off UNUSEDSIGNAL
     input  logic      [                6:0] parameter0_i,
+    input  logic      [                6:0] load_entry_i,
+    // verilator lint_on UNUSEDSIGNAL
     input  logic                            read_temps0_i,
     input  logic      [       TempBits-1:0] source_temp0_i,
     input  logic      [       TempBits-1:0] operand_temp0_i,
@@ -32,12 +36,13 @@ module activation_lane
     input  logic                            takes_word10_i,
     input  logic      [               31:0] word10_i,
     input  logic      [ParameterPlanes-1:0] load_planes_i,
-    input  logic      [                6:0] load_entry_i,
     input  logic      [                7:0] load_byte_i,
     input  logic                            load_table_i,
     input  logic      [       7-ByteBits:0] load_row_i,
     input  logic      [        8*Lanes-1:0] load_data_i
 );
+  localparam int EntryBits = $clog2(ChipParameterEntries);
+
   logic [47:0] channel_bias;
   logic [31:0] channel_multiplier, source_temp, operand_temp, clamped;
   logic [5:0] channel_shift;
@@ -103,15 +108,15 @@ module activation_lane
 
   ram #(
       .Width(8 * ParameterPlanes),
-      .Depth(ParameterEntries),
+      .Depth(ChipParameterEntries),
       .Lanes(ParameterPlanes)
   ) u_parameters (
       .clk_i,
       .write_i     (load_planes_i),
-      .write_addr_i(load_entry_i),
+      .write_addr_i(EntryBits'(load_entry_i)),
       .write_data_i({ParameterPlanes{load_byte_i}}),
       .read_i      (read_parameter0_i),
-      .read_addr_i (parameter0_i),
+      .read_addr_i (EntryBits'(parameter0_i)),
       .read_data_o ({unused_shift, channel_shift, channel_multiplier, channel_bias})
   );
 

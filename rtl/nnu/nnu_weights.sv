@@ -27,6 +27,8 @@ module nnu_weights
     input  logic [         6:0] peek_row_i,
     output logic [ RowBits-1:0] peek_data_o
 );
+  localparam int AddrBits = $clog2(ChipNnuWeightRows);
+
   logic [1:0] source2_q, source3_q;
   logic [6:0] row2_q;
   logic [RowBits-1:0] stream2_q, stream3_q;
@@ -50,11 +52,11 @@ module nnu_weights
 
   single_port_ram #(
       .Width(RowBits),
-      .Depth(NnuWeightRows),
+      .Depth(ChipNnuWeightRows),
       .Lanes(RowBytes)
   ) u_memory (
       .clk_i,
-      .addr_i      ((copy || recall) ? row2_q : peek_i ? peek_row_i : write_row_i),
+      .addr_i      (AddrBits'((copy || recall) ? row2_q : peek_i ? peek_row_i : write_row_i)),
       .write_i     (copy ? '1 : write_i),
       .write_data_i(copy ? stream2_q : write_data_i),
       .read_i      (peek_i || recall),

@@ -15,7 +15,7 @@ from dovela.compiler.steps import MemoryUse, Step
 from dovela.compiler.tasks import Channel, Home, Ring
 from dovela.compiler.windows import landing, uses, window
 from dovela.compiler.work import Work
-from dovela.config import BURST_BEATS, NNU_WEIGHT_ROWS, PARAMETER_ENTRIES
+from dovela.config import BURST_BEATS
 from dovela.nnu import control
 from dovela.nnu.images import encode_program
 from dovela.nnu.isa import (
@@ -53,10 +53,10 @@ class _Emitter:
     def __init__(self, constants: Constants) -> None:
         self.constants, self.config = constants, constants.config
         self.steps: list[Step] = []
-        self.parameters = Cache("parameters", PARAMETER_ENTRIES)
+        self.parameters = Cache("parameters", self.config.parameter_entries)
         self.programs = Cache("programs", PROGRAM_DEPTH)
         self.tables = Cache("tables", 1)
-        self.weights = Cache("weights", NNU_WEIGHT_ROWS)
+        self.weights = Cache("weights", self.config.nnu_weight_rows)
 
     def transfer(self, band: Band, route: Route) -> None:
         (source, reach), (target, _) = band.task.reads[0], band.task.writes[0]

@@ -3,10 +3,9 @@
 from itertools import groupby
 
 from dovela.commands import ENGINES, Opcode
-from dovela.compiler.group import GRAINS, Grain, Group, form_group
+from dovela.compiler.group import Grain, Group, form_group, grains_of
 from dovela.compiler.storage import Storage
 from dovela.compiler.work import Work
-from dovela.config import NNU_WEIGHT_ROWS, PARAMETER_ENTRIES
 from dovela.errors import Refusal
 from dovela.nnu.isa import PARAMETER_PLANES
 from dovela.operators import cost
@@ -43,9 +42,10 @@ def fuse(candidates: Candidates, capacity: int, most_fused: int) -> list[Group]:
     cuts = [0]
     for _, run in groupby(works, key=lambda work: work.write.buffer):
         cuts.append(cuts[-1] + len(list(run)))
-    best: dict[int, tuple[float, int, Grain]] = {0: (0.0, 0, GRAINS[0])}
+    every_grain = grains_of(storage.config)
+    best: dict[int, tuple[float, int, Grain]] = {0: (0.0, 0, every_grain[0])}
     for at, start in enumerate(shown(cuts[:-1], "fuse", "buffers")):
-        grains = list(GRAINS)
+        grains = list(every_grain)
         for last, stop in zip(cuts[at:], cuts[at + 1 : at + 1 + _MOST_BUFFERS], strict=False):
             if len({work.stage.layer for work in works[start:stop]}) > most_fused:
                 break
@@ -105,8 +105,8 @@ def _score(group: Group) -> float:
     works = [work for _, work in stages]
     config = works[0].config
     # Constants that do not fit their memories together come again for every band.
-    reloads = sum(work.chunks * work.chunk_entries for work in works) > PARAMETER_ENTRIES
-    refills = sum(work.chunks * work.chunk_weight_rows for work in works) > NNU_WEIGHT_ROWS
+    reloads = sum(work.chunks * work.chunk_entries for work in works) > config.parameter_entries
+    refills = sum(work.chunks * work.chunk_weight_rows for work in works) > config.nnu_weight_rows
     swaps_tables = len({work.table for work in works} - {None}) > 1
     for task, work in stages:
         bands = -(-task.rows // task.band)

@@ -9,9 +9,11 @@ from dovela.compiler.frontier import Frontier
 from dovela.compiler.storage import Storage
 from dovela.compiler.tasks import Channel, Ring, Task
 from dovela.compiler.work import NEVER, Reach, Work
-from dovela.config import ACCUMULATOR_DEPTH
+from dovela.config import Config
 from dovela.operators import cost
 from dovela.operators.stages import Buffer
+
+_FEWEST_PIXELS = 16
 
 
 @dataclass(frozen=True)
@@ -24,12 +26,11 @@ class Grain:
     """Bands that a ring has room for beyond its need. Without one, engines take turns."""
 
 
-GRAINS = (
-    Grain(ACCUMULATOR_DEPTH, spare=2),
-    *(Grain(ACCUMULATOR_DEPTH >> shift) for shift in range(4)),
-    Grain(1),
-    Grain(1, spare=0),
-)
+def grains_of(config: Config) -> tuple[Grain, ...]:
+    """From the one that needs the most room to the one that needs the least."""
+    most = config.accumulator_depth
+    halved = (Grain(most >> shift) for shift in range((most // _FEWEST_PIXELS).bit_length()))
+    return Grain(most, spare=2), *halved, Grain(1), Grain(1, spare=0)
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ def predict(program: list[tuple[Step, Command]], config: Config) -> PredictedClo
     if not program:
         return PredictedClocks([], cost.START_CLOCKS + cost.END_CLOCKS)
     commands = [command for _, command in program]
-    demands = _with_first_fill(commands, _demands(program, config))
+    demands = _with_first_fill(commands, _demands(program, config), config)
     # What each command takes of the bus with priority, of the write port with priority, and of
     # the write port in all.
     loads = np.array(
@@ -135,7 +135,7 @@ def _times(
     ends: dict[Opcode, list[float]] = {engine: [0.0] for engine in ENGINES}
     free = dict.fromkeys(ENGINES, 0.0)
     dealt, bus, fetched = float(cost.START_CLOCKS), 0.0, 0.0
-    times = []
+    read_ahead, times = cost.read_ahead_beats(config), []
     for command, demand, rival in zip(commands, demands, rivals.tolist(), strict=True):
         engine, (beats, writes, all_writes, blocked) = command.opcode, rival
         dealt += command_bytes(engine, config) // config.beat_bytes * cost.COMMAND_BEAT_CLOCKS
@@ -150,7 +150,7 @@ def _times(
             finish = max(finish, fetched + demand.lead + demand.busy)
         if demand.lead and demand.beats:
             arrival = fetched + cost.fetch_latency(external=True)
-            begin = max(bus, arrival, start - cost.READ_AHEAD_BEATS[engine])
+            begin = max(bus, arrival, start - read_ahead[engine])
             bus = begin + demand.beats + beats
             finish = max(finish, bus + cost.LAST_BEAT_CLOCKS)
         finish += demand.crowded
@@ -204,16 +204,19 @@ def _job_demand(step: Step, job: ArrayJob | NnuJob, config: Config) -> _Demand:
     )
 
 
-def _with_first_fill(commands: list[Command], demands: list[_Demand]) -> list[_Demand]:
+def _with_first_fill(
+    commands: list[Command], demands: list[_Demand], config: Config
+) -> list[_Demand]:
     """The transfers before the first job share the bus with the weight queues, which are empty."""
     pairs = list(zip(commands, demands, strict=True))
+    read_ahead = cost.read_ahead_beats(config)
     unfilled: float = sum(
         min(room, sum(demand.beats for command, demand in pairs if command.opcode == engine))
-        for engine, room in cost.READ_AHEAD_BEATS.items()
+        for engine, room in read_ahead.items()
     )
     filled = list(demands)
     for index, (command, demand) in enumerate(pairs):
-        if command.opcode in cost.READ_AHEAD_BEATS:
+        if command.opcode in read_ahead:
             break
         crowded = min(unfilled, cost.FILL_SHARE * demand.beats)
         filled[index] = replace(demand, crowded=crowded)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dovela.commands import GROUP_COUNT_BITS, Opcode
-from dovela.config import ACCUMULATOR_DEPTH, NNU_WEIGHT_ROWS, PARAMETER_ENTRIES, Config
+from dovela.config import Config
 from dovela.nnu.isa import NnuJob
 from dovela.operators.cost import StageCost, table_clocks
 from dovela.operators.stages import Access, ArrayStage, Buffer, Kernel, Stage, Table, VectorStage
@@ -150,9 +150,9 @@ class Work:
         """The chunks of each job. Half the parameter memory is left for the next to load into."""
         most = MAX_COUNT
         if self.chunk_entries:
-            most = PARAMETER_ENTRIES // 2 // self.chunk_entries
+            most = self.config.parameter_entries // 2 // self.chunk_entries
         if self.chunk_weight_rows:
-            most = min(most, NNU_WEIGHT_ROWS // self.chunk_weight_rows)
+            most = min(most, self.config.nnu_weight_rows // self.chunk_weight_rows)
         if groups := self._chunk_groups:
             most = min(most, max(1, ((1 << GROUP_COUNT_BITS) - 1) // groups))
         return even_parts(self.chunks, most)
@@ -168,7 +168,7 @@ class Work:
 
     @cached_property
     def column_parts(self) -> list[range]:
-        most = ACCUMULATOR_DEPTH if self.engine == Opcode.ARRAY else MAX_COUNT
+        most = self.config.accumulator_depth if self.engine == Opcode.ARRAY else MAX_COUNT
         return even_parts(self.columns, most)
 
     @cached_property
@@ -189,7 +189,7 @@ class Work:
             pad=stage.pad,
             chunk_lanes=stage.chunk_lanes,
             total_lanes=len(self.lanes(piece)),
-            weight_stride=self.chunk_weight_rows % NNU_WEIGHT_ROWS,
+            weight_stride=self.chunk_weight_rows % self.config.nnu_weight_rows,
             parameter_stride=self.chunk_entries,
             count=stage.count,
             passes=stage.passes,

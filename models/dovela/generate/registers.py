@@ -29,6 +29,7 @@ class Register(IntEnum):
     WINDOW_SIZE = 0x1C
     CYCLES = 0x20
     SIGNATURE = 0x24
+    DEPTHS = 0x28
     EVENTS = 0x40
     NNU = NNU_WINDOW_BYTES
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dovela.config import PARAMETER_ENTRIES
 from dovela.nnu.isa import (
+    PARAMETER_BITS,
     PARAMETER_PLANES,
     TABLE_BYTES,
     ActivationStep,
@@ -61,9 +61,9 @@ def to_bytes(values: Words, size: WordSize) -> Bytes:
 
 
 class ActivationUnit:
-    def __init__(self, lanes: int) -> None:
+    def __init__(self, lanes: int, entries: int = 1 << PARAMETER_BITS) -> None:
         self.lanes = lanes
-        self.parameters = np.zeros((PARAMETER_ENTRIES, 16, lanes), np.uint8)
+        self.parameters = np.zeros((entries, 16, lanes), np.uint8)
         """By entry, plane and lane, as the load port numbers them."""
         self.tables = np.zeros((lanes, TABLE_BYTES), np.uint8)
         """Each lane's byte table. End to end they are the word table."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from dovela.config import Config
+from dovela.config import SIZES, Config
 from dovela.encoding import Record, choice, flag, nested, signed, unsigned
 from dovela.window import ADDRESS_BITS, COUNT_BITS, Points, Taps, Window
 
@@ -14,6 +14,9 @@ TABLE_BYTES = 256
 PARAMETER_PLANES = 11
 LOAD_INDEX_BITS = 11
 NNU_LANE_BITS = 11
+# Fields suit the deepest memories. A shallower one takes its index modulo its depth.
+PARAMETER_BITS = (max(SIZES["parameter_entries"]) - 1).bit_length()
+WEIGHT_ROW_BITS = (max(SIZES["nnu_weight_rows"]) - 1).bit_length()
 
 # Byte addresses in the host's window.
 HOST_JOB = 0x00000
@@ -34,10 +37,17 @@ class Geometry:
     """N: there are N wide or 2N narrow lanes."""
     lanes: int
     """L: the activation unit takes a slice of L lanes a clock."""
+    weight_rows: int = 1 << WEIGHT_ROW_BITS
+    parameter_entries: int = 1 << PARAMETER_BITS
 
     @classmethod
     def of(cls, config: Config) -> "Geometry":
-        return cls(config.nnu_units, config.activation_lanes)
+        return cls(
+            config.nnu_units,
+            config.activation_lanes,
+            config.nnu_weight_rows,
+            config.parameter_entries,
+        )
 
     @property
     def row_bytes(self) -> int:
@@ -203,10 +213,10 @@ class NnuJob(Record):
     pad: int = signed(16, "What a word outside its window reads as")
     chunk_lanes: int = unsigned(NNU_LANE_BITS, "Valid lanes of a full chunk", 1)
     total_lanes: int = unsigned(ADDRESS_BITS, "Valid lanes of all chunks together", 1)
-    weight_base: int = unsigned(7, "First weight row of chunk 0")
-    weight_stride: int = unsigned(7, "Weight rows from chunk to chunk")
-    parameter_base: int = unsigned(7, "Parameter entry of chunk 0, slice 0")
-    parameter_stride: int = unsigned(7, "Parameter entries from chunk to chunk")
+    weight_base: int = unsigned(WEIGHT_ROW_BITS, "First weight row of chunk 0")
+    weight_stride: int = unsigned(WEIGHT_ROW_BITS, "Weight rows from chunk to chunk")
+    parameter_base: int = unsigned(PARAMETER_BITS, "Parameter entry of chunk 0, slice 0")
+    parameter_stride: int = unsigned(PARAMETER_BITS, "Parameter entries from chunk to chunk")
     count: int = unsigned(16, "Repeat count of instructions that ask for it; at least 1", 1)
     passes: int = unsigned(COUNT_BITS, "Count of each loop; at least 1", 1)
     data_point: int = unsigned(4, "Fraction bits of the data")

@@ -11,7 +11,6 @@ from itertools import product
 
 import numpy as np
 
-from dovela.config import NNU_WEIGHT_ROWS
 from dovela.errors import Refusal
 from dovela.nnu.activation import ActivationUnit, Bytes
 from dovela.nnu.control import chunk_lanes, stream_beats, stream_rows, unroll
@@ -44,9 +43,9 @@ class Nnu:
         """`data` is the row buffer, which jobs change in place; its size is a power of two."""
         self.geometry = geometry
         self.data = data
-        self.weights = np.zeros((NNU_WEIGHT_ROWS, geometry.row_bytes), np.uint8)
+        self.weights = np.zeros((geometry.weight_rows, geometry.row_bytes), np.uint8)
         self.program_memory = np.zeros((PROGRAM_DEPTH, INSTRUCTION_BYTES), np.uint8)
-        self.activation = ActivationUnit(geometry.lanes)
+        self.activation = ActivationUnit(geometry.lanes, geometry.parameter_entries)
         self.overflows: set[int] = set()
         """Of the last job; see `PointBlock.overflows`."""
 

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dovela.config import NNU_WEIGHT_ROWS
 from dovela.nnu.activation import ActivationUnit, Bytes, Words, to_bytes, wrap
 from dovela.nnu.control import chunk_lanes, repeats
 from dovela.nnu.isa import (
@@ -150,7 +149,7 @@ class PointBlock:
         index = self.weight_index + np.arange(count)[:, None, None, None]
         self.weight_index += count
         rows: Words = self.job.weight_base + self.c * self.job.weight_stride + index
-        return rows % NNU_WEIGHT_ROWS
+        return rows % self.geometry.weight_rows
 
     def _weights(self, instruction: NnuInstruction, count: int) -> _Array:
         """The weight registers at each of the next `count` repetitions."""

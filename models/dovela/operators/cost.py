@@ -30,11 +30,8 @@ WAIT_CLOCKS = 2
 """From the end of a command to the start of one that waits for it."""
 LAST_BEAT_CLOCKS = 8
 """From the arrival of a job's last beat of weights to the job's end."""
-READ_AHEAD_BEATS = {Opcode.ARRAY: 128 + 32, Opcode.NNU: 256}
-"""Weights that can be fetched before their job starts: the reader's depth in block_memory.sv, and
-for the array what its unpacker and its next tile hold."""
 FILL_SHARE = 0.4
-"""Beats of weights that cross the bus with each beat of a run's first loads, until those queues are
+"""Beats of weights that cross the bus with each beat of a run's first loads, until their queues are
 full: a load has priority, but cannot keep the bus busy alone. It is fitted to the RTL's cycles for
 ten networks on up to three configurations. From 0.3 to 0.5 the mean error hardly changes."""
 
@@ -46,11 +43,19 @@ _ARRAY_GAP = 2
 _TRANSFER_GAP = 4
 # Clocks from the array's edge through the accumulators and the rescalers into the row buffer.
 _ARRAY_DRAIN = 24
+# Beats of the array's weights that its unpacker and its next tile hold.
+_UNPACKED_AHEAD = 32
 
 
 def beats(config: Config, size: int) -> int:
     """Of the bus, for `size` bytes."""
     return -(-size // config.beat_bytes)
+
+
+def read_ahead_beats(config: Config) -> dict[Opcode, int]:
+    """For each engine with weights, how many can be fetched before their job starts."""
+    array = config.array_read_ahead_beats + _UNPACKED_AHEAD
+    return {Opcode.ARRAY: array, Opcode.NNU: config.read_ahead_beats}
 
 
 def fetch_latency(external: bool) -> int:

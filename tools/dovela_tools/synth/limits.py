@@ -35,6 +35,7 @@ class Budget:
 
 BUDGETS = {
     CONFIGS["small"]: Budget(96 * KIB, 8),
+    CONFIGS["compact"]: Budget(96 * KIB, 16),
     CONFIGS["base"]: Budget(256 * KIB, 16),
     CONFIGS["large"]: Budget(1024 * KIB, 64),
 }

@@ -11,7 +11,6 @@ from math import log2
 
 import numpy as np
 
-from dovela.config import NNU_WEIGHT_ROWS
 from dovela.errors import Refusal
 from dovela.graph import Pair, Tensor
 from dovela.nnu import programs
@@ -135,7 +134,7 @@ class _Steps:
         self.apart = (len(updating) + 2) * chunks(1) <= 1.125 * (chunks(len(updating)) + chunks(2))
         self.rounds = [[gate] for gate in op.gates] if self.apart else [updating, [last]]
         rows = op.units * sum(chunks(len(gates)) for gates in self.rounds)
-        is_kept = rows <= NNU_WEIGHT_ROWS and op.output.size > op.state.size
+        is_kept = rows <= lowering.config.nnu_weight_rows and op.output.size > op.state.size
         self.recurrent_product = _Matrix.on_nnu if is_kept else _Matrix.on_array
         self.recurrent = [
             _Matrix(op.state, [gate.recurrent_weights for gate in gates], 0 * _biases(gates))

@@ -11,7 +11,6 @@ from math import gcd, prod
 
 import numpy as np
 
-from dovela.config import NNU_WEIGHT_ROWS
 from dovela.graph import Array, Shape, require
 from dovela.nnu import programs
 from dovela.nnu.isa import ActivationStep, Geometry
@@ -55,7 +54,8 @@ def depthwise(op: DepthwiseConvolution, lowering: Lowering) -> Iterator[Stage]:
     assert op.weights.data is not None
     _, rows, columns, channels = op.weights.shape
     taps = rows * columns
-    if op.depth_multiplier > 1 or taps > NNU_WEIGHT_ROWS or len(set(op.weights.zero_points)) > 1:
+    fits = taps <= lowering.config.nnu_weight_rows
+    if op.depth_multiplier > 1 or not fits or len(set(op.weights.zero_points)) > 1:
         data = op.weights.data.transpose(3, 1, 2, 0)
         shared = {field.name: getattr(op, field.name) for field in fields(op)}
         shared["weights"] = replace(op.weights, shape=data.shape, data=data)
@@ -154,5 +154,6 @@ def _clocks(slide: Slide, fold: int, width: int) -> int:
 def _best_fold(slide: Slide, width: int) -> int:
     """How many pixels one point should cover. More pixels repeat the weights."""
     folds = range(2, min(width, slide.out_size[1]) + 1)
-    fitting = (f for f in folds if _weight_rows(slide, f, width) <= NNU_WEIGHT_ROWS * 2 // 3)
+    room = slide.lowering.config.nnu_weight_rows * 2 // 3
+    fitting = (f for f in folds if _weight_rows(slide, f, width) <= room)
     return min([1, *fitting], key=lambda fold: _clocks(slide, fold, width))

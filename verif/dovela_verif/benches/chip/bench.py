@@ -1,10 +1,12 @@
 """The chip in each of its configurations."""
 
 import dataclasses
+from contextlib import suppress
 
 import numpy as np
 
 from dovela.config import CONFIGS, SIZES, Config
+from dovela.errors import Refusal
 from dovela_verif.bench import Bench, CodeCoverage, Target, Tier
 from dovela_verif.benches.chip.blocks import BlockWatchingEnv
 from dovela_verif.benches.chip.deposits import PUBLIC
@@ -16,6 +18,7 @@ _SMALL = Target(
 _BASE = dataclasses.replace(
     _SMALL, name="base", config=CONFIGS["base"], simulators=("verilator",), tier=Tier.REGRESS
 )
+_COMPACT = dataclasses.replace(_BASE, name="compact", config=CONFIGS["compact"])
 _LARGE = dataclasses.replace(_BASE, name="large", config=CONFIGS["large"])
 # Counting toggles costs most of the speed, so few sequences name this one.
 _TOGGLES = dataclasses.replace(
@@ -41,7 +44,7 @@ def drawn_config(seed: int) -> Config:
     rng = np.random.default_rng(seed)
     while True:
         sizes = {name: int(rng.choice(choices)) for name, choices in SIZES.items()}
-        if sizes["nnu_units"] >= sizes["array_size"]:
+        with suppress(Refusal):
             return Config("drawn", **sizes)
 
 
@@ -49,4 +52,6 @@ _DRAWN = dataclasses.replace(
     _BASE, name="drawn", config=drawn_config(0), draw=drawn_config, tier=Tier.NIGHTLY
 )
 
-BENCH = Bench(targets=[_SMALL, _TOGGLES, _BLOCKS, _BASE, _LARGE, _DRAWN], nightly_seeds=10)
+BENCH = Bench(
+    targets=[_SMALL, _TOGGLES, _BLOCKS, _COMPACT, _BASE, _LARGE, _DRAWN], nightly_seeds=10
+)

@@ -21,7 +21,7 @@ from dovela.commands import (
     Status,
 )
 from dovela.compiler.image import Image
-from dovela.config import ACCUMULATOR_DEPTH, BURST_BEATS, Config
+from dovela.config import BURST_BEATS, Config
 from dovela.generate.registers import EVENT_NAMES, Register
 from dovela.nnu import isa
 from dovela.nnu.isa import LoadTarget, NnuJob, WordSize
@@ -79,8 +79,8 @@ class ChipCoverage:
             tiles=_ONE_OR_MORE,
             vectors={
                 "few": range(1, size),
-                "many": range(size, ACCUMULATOR_DEPTH),
-                "most": ACCUMULATOR_DEPTH,
+                "many": range(size, config.accumulator_depth),
+                "most": config.accumulator_depth,
             },
             padded=FLAG,
             ring=FLAG,

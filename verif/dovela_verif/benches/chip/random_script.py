@@ -12,7 +12,7 @@ import numpy as np
 
 from dovela.boveda import RAW
 from dovela.commands import ArrayJob, ArrayWeights, Block, Chain, DmaJob, Route, TileShape
-from dovela.config import BURST_BEATS, NNU_WEIGHT_ROWS, PARAMETER_ENTRIES, POINTER_ENTRIES, Config
+from dovela.config import BURST_BEATS, POINTER_ENTRIES, Config
 from dovela.nnu import jobs, programs
 from dovela.nnu.control import stream_beats
 from dovela.nnu.isa import (
@@ -67,13 +67,13 @@ class RandomScript(RandomParts):
         size = config.row_buffer_bytes if everything else SOURCE_GROUPS * self.beat
         self.transfer(Route.LOAD, self.block(self.rng.bytes(size)), self.sources)
         self.constants(LoadTarget.BYTE_TABLE, 0, self.rng.bytes(TABLE_BYTES))
-        self.load_parameters(PARAMETER_ENTRIES if everything else _FEW_ENTRIES)
+        self.load_parameters(config.parameter_entries if everything else _FEW_ENTRIES)
         if everything:
             self.transfer(Route.CACHE, self.block(self.rng.bytes(config.unified_buffer_bytes)), 0)
             for pointer in range(POINTER_ENTRIES):
                 block = self.room(1, room=1)
                 self.transfer(Route.STORE, block, 0, chain=Chain.FIRST, pointer=pointer)
-        rows = NNU_WEIGHT_ROWS if everything else _FEW_WEIGHT_ROWS
+        rows = config.nnu_weight_rows if everything else _FEW_WEIGHT_ROWS
         keeping = programs.keep_weights(rows) * (PROGRAM_DEPTH if everything else 1)
         self.program(keeping, 0)
         weights = self.rng.bytes(rows * self.geometry.row_bytes)
@@ -164,7 +164,8 @@ class RandomScript(RandomParts):
 
     def spare_constants(self) -> None:
         """Parameters that no job reads."""
-        entry = self.between(2 * _FEW_ENTRIES, PARAMETER_ENTRIES - 2)
+        last = self.config.parameter_entries - 2
+        entry = self.between(min(2 * _FEW_ENTRIES, last), last)
         self.constants(LoadTarget.PARAMETERS, 16 * entry, self._parameters(2 * self.beat))
 
     def weights(self, data: bytes, lanes: int) -> Block:

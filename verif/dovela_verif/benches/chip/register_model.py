@@ -64,6 +64,8 @@ class RegisterPredictor(Subscriber):
             model.sizes.array_size.predict(self.config.array_size)
             model.sizes.nnu_units.predict(self.config.nnu_units)
             model.sizes.row_buffer_kib.predict(self.config.row_buffer_bytes // KIB)
+            for depth in ("accumulator_depth", "parameter_entries", "nnu_weight_rows"):
+                getattr(model.depths, depth).predict(getattr(self.config, depth))
 
     def write_access(self, access: HostAccess) -> None:
         if self._model is None:

@@ -8,7 +8,6 @@ import numpy as np
 from cocotb.triggers import gather
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from dovela.config import NNU_WEIGHT_ROWS
 from dovela.nnu import images, isa, jobs, programs
 from dovela.nnu.isa import ActivationStep, Geometry, LoadTarget, NnuJob, Program
 from dovela.nnu.model import load_indices
@@ -100,7 +99,8 @@ class NnuSequence(Sequence):
         """Put weights[lane, row] in the weight memory, chunk after chunk from row 0."""
         lanes, rows = weights.shape
         job = replace(
-            jobs.lanes_job(self.geometry, lanes, wide), weight_stride=rows % NNU_WEIGHT_ROWS
+            jobs.lanes_job(self.geometry, lanes, wide),
+            weight_stride=rows % self.geometry.weight_rows,
         )
         stream = images.weight_stream(self.geometry, weights, wide)
         await self.run(job, programs.keep_weights(rows), stream)

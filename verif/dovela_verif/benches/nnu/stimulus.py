@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from dovela.config import NNU_WEIGHT_ROWS, PARAMETER_ENTRIES
 from dovela.nnu import control, images, isa
 from dovela.nnu.isa import (
     ActivationStep,
@@ -56,7 +55,7 @@ class RandomSequence(NnuSequence):
     async def scramble(self) -> None:
         """Fill every memory with noise. Do this before the first random job."""
         lanes = self.geometry.lanes
-        count = PARAMETER_ENTRIES * lanes
+        count = self.geometry.parameter_entries * lanes
         bias = self.noise(np.int64, count) >> self.rng.integers(16, 64, count)
         cut = self.rng.choice([0, 0, 16, 24], count)
         shift = np.minimum(32 - cut + self.rng.integers(0, 36, count), 63)
@@ -64,7 +63,9 @@ class RandomSequence(NnuSequence):
         await self.load(LoadTarget.PARAMETERS, 0, image)
         await self.load(LoadTarget.WORD_TABLE, 0, self.rng.bytes(isa.TABLE_BYTES * lanes))
         await self.env.fill_with_noise(self.between(0, (1 << 32) - 1))
-        await self.keep(self.noise(np.uint8, self.geometry.row_bytes, NNU_WEIGHT_ROWS), False)
+        await self.keep(
+            self.noise(np.uint8, self.geometry.row_bytes, self.geometry.weight_rows), False
+        )
 
     def step(self, **constraints: Any) -> ActivationStep:
         """A random activation step, under any constraints on its fields."""

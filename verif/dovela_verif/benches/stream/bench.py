@@ -1,6 +1,5 @@
 """The FIFOs under test."""
 
-from dovela.config import QUEUE_BEATS
 from dovela_verif.bench import Bench, CodeCoverage, Target, Tier
 from dovela_verif.benches.stream.env import FifoEnv
 
@@ -14,9 +13,7 @@ BENCH = Bench(
             coverage=CodeCoverage.TOGGLE,
             tier=Tier.SMOKE,
         ),
-        Target(
-            "deep", top="stream_fifo", env=FifoEnv, parameters={"Width": 70, "Depth": QUEUE_BEATS}
-        ),
+        Target("deep", top="stream_fifo", env=FifoEnv, parameters={"Width": 70, "Depth": 64}),
         Target(
             "skid",
             top="skid_buffer",

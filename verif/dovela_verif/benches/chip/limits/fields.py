@@ -13,9 +13,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from dovela.boveda.format import WEIGHT_PERIOD
 from dovela.commands import BEAT_COUNT_BITS, BODIES, GROUP_COUNT_BITS, OPCODES, Body, DmaJob, Route
-from dovela.config import ACCUMULATOR_DEPTH, Config, burst_bytes
+from dovela.config import Config, burst_bytes
 from dovela.encoding import Field, Record
-from dovela.nnu.isa import LOAD_INDEX_BITS, PROGRAM_DEPTH
+from dovela.nnu.isa import PROGRAM_DEPTH
 from dovela.window import ADDRESS_BITS
 from dovela_verif.uvm.limits import field_range
 
@@ -119,8 +119,8 @@ def _legal(config: Config) -> dict[str, range]:
         # No column of an array job's results is negative.
         "array.out.left": range(reach),
         "array.out.[cx]_stride": range(1 - reach, reach),
-        "array.points.rows": range(1, ACCUMULATOR_DEPTH + 1),
-        "array.points.columns": range(1, ACCUMULATOR_DEPTH + 1),
+        "array.points.rows": range(1, config.accumulator_depth + 1),
+        "array.points.columns": range(1, config.accumulator_depth + 1),
         "array*.last_*": range(1, size + 1),
         "nnu.length": range(1, PROGRAM_DEPTH + 1),
         "*.head": range(size),
@@ -138,8 +138,11 @@ def _live_bits(config: Config) -> dict[str, int]:
     rows, unified = config.row_buffer_bytes, config.unified_buffer_bytes
     sizes = dict.fromkeys(("*.base", "*.ring", "load.address", "store.address"), rows) | {
         "cache.address": unified // config.beat_bytes,
-        "constants.address": 1 << LOAD_INDEX_BITS,
+        "constants.address": 16 * config.parameter_entries,
         "*.place.unified": unified // burst_bytes(config),
+        "*.parameter_*": config.parameter_entries,
+        "nnu.weight_base": config.nnu_weight_rows,
+        "nnu.weight_stride": config.nnu_weight_rows,
     }
     return {name: size.bit_length() - 1 for name, size in sizes.items()}
 

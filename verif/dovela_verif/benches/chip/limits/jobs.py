@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from dovela.commands import ArrayJob, ArrayWeights, Block, Body, DmaJob, Route
-from dovela.config import ACCUMULATOR_DEPTH
 from dovela.nnu import images, programs
 from dovela.nnu.control import chunk_lanes, stream_beats
 from dovela.nnu.isa import (
@@ -68,7 +67,7 @@ def _array(draft: CommandDraft, ground: Ground) -> list[Body]:
     taps, tiles, weight_bytes = _array_weights(draft, chunks)
     blocks.source_block(draft, ground, "array_weights.block", -(-weight_bytes // size), size)
     rows, columns = draft.count("array.points.rows", 3), draft.count("array.points.columns", 3)
-    require(rows * columns <= ACCUMULATOR_DEPTH)
+    require(rows * columns <= draft.config.accumulator_depth)
     points = Points(chunks, rows, columns)
     if wide := draft.take("array.wide", not draft.long and draft.chance(0.2)):
         draft.fix("array.is_unsigned", 0)

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from dovela.config import ACCUMULATOR_DEPTH
 from dovela.nnu import jobs, programs
 from dovela.window import Points, Taps
 from dovela_verif.benches.chip.random_script import RandomScript
@@ -25,7 +24,7 @@ def contention(script: RandomScript) -> RandomScript:
     start = script.program(copy)
     script.barrier()
     row = script.geometry.row_bytes
-    columns = min(3 * ACCUMULATOR_DEPTH, script.most_region // 2 // row)
+    columns = min(3 * script.config.accumulator_depth, script.most_region // 2 // row)
     job = replace(
         jobs.lanes_job(script.geometry, row),
         a=jobs.vector(script.source_address(), row),
@@ -34,7 +33,7 @@ def contention(script: RandomScript) -> RandomScript:
         start=start,
     )
     script.add(job)
-    for chunks, vectors in ((3, ACCUMULATOR_DEPTH), (1, 2 * script.beat), (1, 1)):
+    for chunks, vectors in ((3, script.config.accumulator_depth), (1, 2 * script.beat), (1, 1)):
         sums, shape = script.array_job(False, Points(chunks, 1, vectors))
         sums = replace(sums, taps=Taps(), tiles=1, source=replace(sums.source, x_stride=0))
         script.add_array(sums, replace(shape, runs=1, depth=sums.last_rows))

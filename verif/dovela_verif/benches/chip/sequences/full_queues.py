@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from dovela.commands import ENGINES, Command, Opcode, command_bytes
-from dovela.config import QUEUE_BEATS
 from dovela.nnu import jobs, programs
 from dovela.nnu.isa import ActivationStep, NnuInstruction, NnuOp, WeightSource, WordSize
 from dovela.window import Points, Tap, Taps
 from dovela_verif.benches.chip.random_script import RandomScript
-from dovela_verif.benches.chip.sequence import EVERY_SIZE, ChipSequence
+from dovela_verif.benches.chip.sequence import EVERY_DEPTH, ChipSequence
 
 DELAY = 1500
 LONG_BLOCK = 400
@@ -18,7 +17,7 @@ OPERATIONS = dict(zip(ENGINES, ("array", "nnu", "load"), strict=True))
 
 
 class FullQueues(ChipSequence):
-    targets = EVERY_SIZE
+    targets = EVERY_DEPTH
     simulators = ("verilator",)
     nightly_seeds = 2
     cost = 3
@@ -26,7 +25,7 @@ class FullQueues(ChipSequence):
     async def body(self) -> None:
         config = self.env.config
         for opcode, name in OPERATIONS.items():
-            most = QUEUE_BEATS * config.beat_bytes // command_bytes(opcode, config)
+            most = config.queue_beats * config.beat_bytes // command_bytes(opcode, config)
             # The run may not end while the dealt and the finished differ, in whichever bit.
             for count in (*(1 << bit for bit in range(most.bit_length())), most + 8):
                 script = self.delayed()
@@ -35,7 +34,11 @@ class FullQueues(ChipSequence):
                 await self.run(self.request(script), patience=100 * DELAY)
         for opcode, add in ((Opcode.ARRAY_WEIGHTS, _array_job), (Opcode.NNU_WEIGHTS, _nnu_job)):
             script = self.delayed()
-            add(script, QUEUE_BEATS * config.beat_bytes // command_bytes(opcode, config) + 3, 1)
+            add(
+                script,
+                config.queue_beats * config.beat_bytes // command_bytes(opcode, config) + 3,
+                1,
+            )
             await self.run(self.request(script), patience=100 * DELAY)
             # One long block is read ahead until its reader is full.
             script = self.delayed()

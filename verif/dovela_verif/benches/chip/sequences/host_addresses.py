@@ -1,9 +1,8 @@
 """Addresses on the host's port that differ in one bit reach different words, for each bit."""
 
-from dovela.config import NNU_WEIGHT_ROWS
 from dovela.generate.registers import EVENT_NAMES, Register
 from dovela.nnu import isa
-from dovela_verif.benches.chip.sequence import EVERY_SIZE, ChipSequence
+from dovela_verif.benches.chip.sequence import EVERY_DEPTH, ChipSequence
 from dovela_verif.uvm import limits
 
 WORD_BITS = 2
@@ -11,7 +10,7 @@ ONES = 0xFFFF_FFFF
 
 
 class HostAddresses(ChipSequence):
-    targets = (*EVERY_SIZE, "small_toggles")
+    targets = (*EVERY_DEPTH, "small_toggles")
     measured = ("small_toggles",)
     simulators = ("verilator",)
     nightly_seeds = 2
@@ -22,7 +21,7 @@ class HostAddresses(ChipSequence):
         for name, first, size in (
             ("job", isa.HOST_JOB, isa.NnuJob.bits() // 32 * 4),
             ("program", isa.HOST_PROGRAM, isa.PROGRAM_DEPTH * isa.INSTRUCTION_BYTES),
-            ("weights", isa.HOST_WEIGHTS, NNU_WEIGHT_ROWS * 2 * config.nnu_units),
+            ("weights", isa.HOST_WEIGHTS, config.nnu_weight_rows * 2 * config.nnu_units),
             ("data", isa.HOST_DATA, config.row_buffer_bytes),
         ):
             await self.memory(name, Register.NNU + first, size)

@@ -5,13 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from dovela.commands import BEAT_COUNT_BITS, Block, Chain, Place, Route, Span
-from dovela.config import (
-    BURST_BEATS,
-    NNU_WEIGHT_ROWS,
-    PARAMETER_ENTRIES,
-    POINTER_ENTRIES,
-    Config,
-)
+from dovela.config import BURST_BEATS, POINTER_ENTRIES, Config
 from dovela.nnu import jobs, programs
 from dovela.nnu.isa import (
     TABLE_BYTES,
@@ -29,7 +23,7 @@ from dovela_verif.benches.chip.limits.search import WINDOW
 from dovela_verif.benches.chip.memory import PROMPT
 from dovela_verif.benches.chip.random_script import RandomScript
 from dovela_verif.benches.chip.recording import Kind
-from dovela_verif.benches.chip.sequence import EVERY_SIZE, ChipSequence
+from dovela_verif.benches.chip.sequence import EVERY_DEPTH, ChipSequence
 from dovela_verif.benches.chip.transaction import Completion
 from dovela_verif.uvm.limits import bit_bins
 
@@ -40,7 +34,7 @@ WRITERS = (Kind.NNU_ROWS, Kind.DMA_ROWS, Kind.UNIFIED)
 
 
 class WholeMemories(ChipSequence):
-    targets = EVERY_SIZE
+    targets = EVERY_DEPTH
     measured = ()
     simulators = ("verilator",)
     nightly_seeds = 1
@@ -135,10 +129,10 @@ class WholeMemories(ChipSequence):
         )
         script.constants(LoadTarget.WORD_TABLE, 0, self.rng.bytes(TABLE_BYTES * lanes))
         batch = 16
-        for first in range(0, NNU_WEIGHT_ROWS, batch):
+        for first in range(0, geometry.weight_rows, batch):
             job = sweep(batch, geometry.row_bytes, 1)
             self.add_job(script, replace(job, weight_base=first, weight_stride=1), (weighted,))
-        self.add_job(script, sweep(PARAMETER_ENTRIES, lanes, 2), (scaled,))
+        self.add_job(script, sweep(geometry.parameter_entries, lanes, 2), (scaled,))
         self.add_job(script, sweep(TABLE_BYTES, lanes, 1), (looked_up,))
         self.add_job(script, sweep(TABLE_BYTES // 4, lanes, 4, wide=True), words)
 

@@ -10,7 +10,7 @@ from dovela_verif.benches.chip.sequences import zoo as whole_zoo
 
 
 class ZooOtherSizes(ModelSequence):
-    targets = ("small", "large")
+    targets = ("small", "compact", "large")
     instrumented = False
     simulators = ("verilator",)
     tier = Tier.NIGHTLY

@@ -1,6 +1,5 @@
 """In each memory of the host's window, words whose addresses differ in one bit are different."""
 
-from dovela.config import NNU_WEIGHT_ROWS
 from dovela.nnu import isa
 from dovela_verif.benches.nnu.sequence import NnuSequence
 
@@ -12,7 +11,7 @@ class HostAddresses(NnuSequence):
         for base, size in (
             (isa.HOST_JOB, isa.HOST_CONTROL),
             (isa.HOST_PROGRAM, isa.PROGRAM_DEPTH * isa.INSTRUCTION_BYTES),
-            (isa.HOST_WEIGHTS, NNU_WEIGHT_ROWS * self.geometry.row_bytes),
+            (isa.HOST_WEIGHTS, self.geometry.weight_rows * self.geometry.row_bytes),
             (isa.HOST_DATA, self.env.size),
         ):
             steps = [0, *(1 << bit for bit in range(2, size.bit_length() - 1))]

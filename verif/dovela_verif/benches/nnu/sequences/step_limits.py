@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, cycle, product
 
-from dovela.config import PARAMETER_ENTRIES
 from dovela.nnu.isa import TABLE_BYTES, ActivationStep, Rounding, WordSize
 from dovela.systolic import SUM_BITS
 from dovela.window import ADDRESS_BITS
@@ -99,7 +98,7 @@ class StepLimits(RandomSequence):
         """Each byte of each lane's table, and each entry of parameters, one for each beat."""
         lanes = self.geometry.lanes
         yield replace(PLAIN, lookup=True), [n // lanes for n in range(TABLE_BYTES * lanes)]
-        sums = [self.any_size(SUM_BITS) for _ in range(PARAMETER_ENTRIES * lanes)]
+        sums = [self.any_size(SUM_BITS) for _ in range(self.geometry.parameter_entries * lanes)]
         yield replace(PLAIN, per_channel=True), sums
 
     async def body(self) -> None:
@@ -111,7 +110,7 @@ class StepLimits(RandomSequence):
         for step, given in chain(*trials, self.carries(), self.memories()):
             sums = list(given)
             for first in range(0, len(sums), lanes):
-                entry = len(beats) % PARAMETER_ENTRIES
+                entry = len(beats) % self.geometry.parameter_entries
                 beats.append(
                     self.sums_beat(
                         sums[first : first + lanes], step, next(addresses), parameter=entry
