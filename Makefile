@@ -99,6 +99,8 @@ help: ## Show this
 
 setup:
 	@$(PYTHON) ci/setup_venv.py $(sort $(foreach goal,$(GOALS),$(needs.$(goal))))
+# As pip does for an installed package. Under PYTHONDONTWRITEBYTECODE, each simulation would.
+	@$(BIN)/python -m compileall -qq models/dovela verif/dovela_verif || true
 # These may stop before their regression starts, and must not leave the last one's verdict.
 ifneq ($(filter test nightly,$(GOALS)),)
 	@$(DOVELA) withdraw $(REFUSED:%=%=)

@@ -71,6 +71,11 @@ class Target:
     """The files of the bench's `Rtl`. They are read once, when the bench is loaded."""
 
     @property
+    def has_threads(self) -> bool:
+        """Whether Verilator is asked for a model that runs on several threads."""
+        return any("-threads" in argument for argument in self.verilator_arguments)
+
+    @property
     def plain(self) -> "Target":
         """The same design in its fastest build: nothing is counted, and only the top is public."""
         return replace(self, coverage=CodeCoverage.NONE, public=())

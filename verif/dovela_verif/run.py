@@ -64,6 +64,8 @@ class Run:
     measured: bool = False
     """Whether two quiet simulations measure its code coverage."""
     power_up: PowerUp = PowerUp.RANDOM
+    notes: Path | None = None
+    """Where the first of its simulations leaves the results of `Context.once` for the others."""
 
     @property
     def quiet(self) -> bool:

@@ -4,6 +4,8 @@ import ctypes
 import pickle
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,7 @@ from dovela_verif.regression import receipts
 from dovela_verif.run import Run
 from dovela_verif.sim.build import BuildError
 from dovela_verif.sim.launch import launch
+from dovela_verif.sim.warm import WarmSimulators
 
 JOBS_FILE = "jobs.pickle"
 
@@ -31,12 +34,19 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     metafunc.parametrize("job", jobs, ids=[run.id for run, _ in jobs])
 
 
-def test_run(job: Job, request: pytest.FixtureRequest) -> None:
+@pytest.fixture(scope="session")
+def warm() -> Iterator[WarmSimulators]:
+    """Each worker has its own."""
+    with closing(WarmSimulators()) as simulators:
+        yield simulators
+
+
+def test_run(job: Job, warm: WarmSimulators, request: pytest.FixtureRequest) -> None:
     """The run passes."""
     run, program = job
     request.node.user_properties.append(("run", run.id))
     with receipts.recording(request.config.rootpath, run.id):
-        result = launch(run, program, request.config.rootpath / run.id)
+        result = launch(run, program, request.config.rootpath / run.id, warm)
     if result.status == "skipped":
         pytest.skip(result.message)
     if result.status == "failed":

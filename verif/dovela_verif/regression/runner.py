@@ -50,7 +50,7 @@ def run_plan(
         _save(regression, folder)
         work = [
             (run, program)
-            for run, program in built
+            for run, program in _by_build(built)
             if not (isinstance(program, Path) and passes.get(run.id) == program.name)
         ]
         if work:
@@ -123,6 +123,14 @@ def _with_programs(
     return [(run, programs.get(key(run))) for run in runs]
 
 
+def _by_build(jobs: list[Job]) -> list[Job]:
+    """Runs that can share a warm simulator stay together, and otherwise keep their order."""
+    groups: dict[object, list[Job]] = {}
+    for run, program in jobs:
+        groups.setdefault((program, run.seed), []).append((run, program))
+    return [job for group in groups.values() for job in group]
+
+
 def _run_pytest(folder: Path, total: int, jobs: int) -> None:
     """No configuration file, conftest or plugin of the user's can change what runs."""
     os.environ.pop("PYTEST_ADDOPTS", None)
@@ -130,6 +138,6 @@ def _run_pytest(folder: Path, total: int, jobs: int) -> None:
     arguments += ["--noconftest", "--disable-plugin-autoload", "--assert=plain", "--capture=no"]
     arguments += ["-p", "no:terminal", "-p", "no:cacheprovider"]
     if jobs > 1:
-        arguments += ["-p", "xdist.plugin", f"--numprocesses={jobs}", "--maxschedchunk=1"]
+        arguments += ["-p", "xdist.plugin", f"--numprocesses={jobs}", "--dist=worksteal"]
     if pytest.main(arguments, [ProgressLines(folder, total)]) == pytest.ExitCode.INTERRUPTED:
         raise KeyboardInterrupt

@@ -186,7 +186,7 @@ def _runs(
         return
     if not _matches(selection.test, file.stem, f"{file.stem}.{case.name}"):
         return
-    for target in (each if sequence.instrumented else each.plain for each in bench.targets):
+    for target in bench.targets:
         config = _config_name(target)
         names = (target.name, (selection.target and target.stands_for) or target.name)
         named = selection.target or (selection.config and config)
@@ -197,9 +197,10 @@ def _runs(
             or (config and not _matches(selection.config, config))
         ):
             continue
-        measured = target.coverage is not CodeCoverage.NONE and any(
-            fnmatchcase(target.name, pattern) for pattern in _names(sequence.measured)
-        )
+        counts = target.coverage is not CodeCoverage.NONE
+        measured = counts and any(fnmatchcase(target.name, p) for p in _names(sequence.measured))
+        if counts and not (measured or sequence.instrumented):
+            target = target.plain
         for simulator in target.simulators:
             if _matches(selection.sim, simulator) and simulator in (case.simulators or ()):
                 seeds = 1 if case.skip else _seed_count(selection, bench, sequence, simulator)

@@ -21,12 +21,18 @@ from dovela_verif.uvm.test import BaseTest
 _LOG_LEVELS = {Verbosity.LOW: logging.WARNING, Verbosity.DEBUG: logging.DEBUG}
 
 
+def read_run(folder: Path) -> Run:
+    """The run that `launch` has described in this folder. Reading it imports its bench."""
+    with (folder / RUN_FILE).open("rb") as file:
+        discovery.add_bench_folders(pickle.load(file))
+        run: Run = pickle.load(file)
+    return run
+
+
 @cocotb.test
 async def run_sequence(dut: HierarchyObject) -> None:
     """Set the context in ConfigDB, seed every generator, and go through the UVM phases."""
-    with Path(RUN_FILE).open("rb") as file:
-        discovery.add_bench_folders(pickle.load(file))
-        run: Run = pickle.load(file)
+    run = read_run(Path())
     sequence = discovery.load_sequence(run.sequence_file)
     context = Context(dut, run, sequence.stalls)
     context.seed_name = sequence.seeded_as or run.seed_name

@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -24,12 +25,13 @@ from dovela_verif.sim import processes, results, simulators, verdict
 from dovela_verif.sim.build import BuildError, build
 from dovela_verif.sim.code_coverage import write_common_counts
 from dovela_verif.sim.results import LOG, RunResult
+from dovela_verif.sim.warm import WarmSimulators
 from dovela_verif.sim.write_up import write_up
 
-# cocotb's own steps, after one of ours: imports leave no garbage, so none is looked for until
-# `entry` has made them all.
-_START_UP = (
-    "gc:disable",
+# Imports leave no garbage, so none is looked for until `entry` has made them all.
+_NO_COLLECTION = "gc:disable"
+_FORK = "dovela_verif.sim.forking:serve"
+_COCOTB_START_UP = (
     "cocotb.logging:_configure",
     "cocotb._init:init_package_from_simulation",
     "cocotb.regression:_run_regression",
@@ -71,7 +73,9 @@ def run_sequence(
     return launch(run, program, folder)
 
 
-def launch(run: Run, program: Path | BuildError | None, folder: Path) -> RunResult:
+def launch(
+    run: Run, program: Path | BuildError | None, folder: Path, warm: WarmSimulators | None = None
+) -> RunResult:
     """Run a built program, or record why there is none, and leave `result.json` in `folder`."""
     folder.mkdir(parents=True, exist_ok=True)
     for leftover in (OUTCOME_FILE, verdict.COCOTB_RESULTS, results.CODE_COVERAGE):
@@ -85,7 +89,7 @@ def launch(run: Run, program: Path | BuildError | None, folder: Path) -> RunResu
         (folder / LOG).write_text(program.log)
         status, message = "failed", str(program)
     else:
-        outcome, message = _check_and_measure(run, program, folder)
+        outcome, message = _check_and_measure(run, program, folder, warm)
         message = write_up(run, folder, message, outcome.cycles)
         status = "failed" if message else "passed"
     result = RunResult(
@@ -108,7 +112,9 @@ def launch(run: Run, program: Path | BuildError | None, folder: Path) -> RunResu
     return result
 
 
-def _check_and_measure(run: Run, program: Path, folder: Path) -> tuple[Outcome, str]:
+def _check_and_measure(
+    run: Run, program: Path, folder: Path, warm: WarmSimulators | None
+) -> tuple[Outcome, str]:
     """The noisy simulation, then the quiet ones. `folder` keeps the first, or a failed one."""
     power_ups = [PowerUp.ZEROS, PowerUp.ONES] if run.measured else []
     if not (run.measured and run.target.only_measures):
@@ -116,11 +122,12 @@ def _check_and_measure(run: Run, program: Path, folder: Path) -> tuple[Outcome, 
     outcomes: list[Outcome] = []
     with tempfile.TemporaryDirectory(prefix="dovela-quiet-") as scratch:
         saved: list[Path] = []
+        notes = Path(scratch, "notes.pickle") if len(power_ups) > 1 else None
         for power_up in power_ups:
             place = Path(scratch, power_up.name) if outcomes else folder
             place.mkdir(exist_ok=True)
-            this = replace(run, power_up=power_up)
-            outcome, message = _simulate(this, program, place)
+            this = replace(run, power_up=power_up, notes=notes)
+            outcome, message = _simulate(this, program, place, warm)
             outcomes.append(outcome)
             if message and place != folder:
                 shutil.copytree(place, folder, dirs_exist_ok=True)
@@ -139,15 +146,20 @@ def _check_and_measure(run: Run, program: Path, folder: Path) -> tuple[Outcome, 
     return outcomes[0], ""
 
 
-def _simulate(run: Run, program: Path, folder: Path) -> tuple[Outcome, str]:
+def _simulate(
+    run: Run, program: Path, folder: Path, warm: WarmSimulators | None
+) -> tuple[Outcome, str]:
     simulator = simulators.BY_NAME[run.simulator]
     user_benches = [Path(root) for root in benches.__path__[1:]]
     (folder / RUN_FILE).write_bytes(pickle.dumps(user_benches) + pickle.dumps(run))
+    # A fork would share a file of waves that is open by then, and would lack a model's threads.
+    warm = None if run.waves or run.target.has_threads else warm
+    start = partial(warm.run, run.bench) if warm else processes.run
     try:
-        exit_status = processes.run(
+        exit_status = start(
             [*simulator.command(program, run), *run.plusargs],
             folder / LOG,
-            _cocotb_environment(run) | simulator.variables,
+            _cocotb_environment(run, forks=bool(warm)) | simulator.variables,
             run.timeout_seconds,
         )
     except subprocess.TimeoutExpired:
@@ -162,7 +174,7 @@ def _simulate(run: Run, program: Path, folder: Path) -> tuple[Outcome, str]:
     return outcome, verdict.failure(folder, exit_status, outcome)
 
 
-def _cocotb_environment(run: Run) -> dict[str, str]:
+def _cocotb_environment(run: Run, forks: bool) -> dict[str, str]:
     libpython, python_variables = toolchain.embedded_python()
     inherited = {
         name: value
@@ -174,7 +186,7 @@ def _cocotb_environment(run: Run) -> dict[str, str]:
         | python_variables
         | {
             "GPI_USERS": f"{libpython};{cocotb_tools.config.pygpi_entry_point()}",
-            "PYGPI_USERS": ",".join(_START_UP),
+            "PYGPI_USERS": ",".join([_NO_COLLECTION, *[_FORK] * forks, *_COCOTB_START_UP]),
             "PYGPI_PYTHON_BIN": sys.executable,
             "PYTHONPATH": os.pathsep.join(os.path.abspath(entry) for entry in sys.path),
             "PYTHONHASHSEED": "0",

@@ -21,6 +21,15 @@ def run(
     command: Sequence[str], log: Path, variables: Mapping[str, str], seconds: float | None = None
 ) -> int:
     """Run a tool in its log's folder, and return its exit status or raise TimeoutExpired."""
+    with started(command, log, variables) as tool:
+        return tool.wait(seconds)
+
+
+@contextmanager
+def started(
+    command: Sequence[str], log: Path, variables: Mapping[str, str], stdin: int = subprocess.DEVNULL
+) -> Iterator[subprocess.Popen[bytes]]:
+    """A tool that runs in its log's folder until the block ends."""
     quiet = subprocess.DEVNULL
     guard = subprocess.Popen(
         _GUARD, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0
@@ -35,12 +44,12 @@ def run(
                 command,
                 cwd=log.parent,
                 env=variables,
-                stdin=quiet,
+                stdin=stdin,
                 stdout=file,
                 stderr=subprocess.STDOUT,
                 process_group=guard.pid,
             )
-        return tool.wait(seconds)
+        yield tool
     finally:
         _guards.discard(guard)
         os.killpg(guard.pid, signal.SIGKILL)

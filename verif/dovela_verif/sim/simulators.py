@@ -28,6 +28,15 @@ COCOTB_LIBRARIES = "cocotb_libs"
 _COUNTERS = Path(__file__).with_name("counters.cpp")
 _ICARUS_READS = "reads.txt"
 _VERILATOR_READS = "Vtop__verFiles.dat"
+# Verilator would start an idle thread for each core. A fork lacks them, and waits for them forever.
+_ONE_THREAD = b"""#define main cocotb_main
+%b
+#undef main
+int main(int argc, char** argv) {
+    Verilated::threadContextp()->threads(1);
+    return cocotb_main(argc, argv);
+}
+"""
 
 
 @dataclass(frozen=True)
@@ -72,6 +81,8 @@ class Verilator:
         main = cocotb_tools.config.share_dir / "lib" / "verilator" / "verilator.cpp"
         files = hdl | {"control.vlt": "\n".join([*control, ""]).encode()}
         files["main.cpp"] = main.read_bytes()
+        if not target.has_threads:
+            files["main.cpp"] = _ONE_THREAD % files["main.cpp"]
 
         verilate = [str(toolchain.tool("verilator")), "--cc", "--exe", "--vpi", "--assert"]
         verilate += ["-Mdir", ".", "--prefix", "Vtop", "-o", PROGRAM, "--top-module", target.top]

@@ -2,9 +2,10 @@
 
 import enum
 import hashlib
+import pickle
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar, cast
 
 import cocotb
 import numpy as np
@@ -15,6 +16,8 @@ from pyuvm import ConfigDB, uvm_component
 
 from dovela_verif.run import Outcome, Run
 from dovela_verif.uvm.code_counters import CodeCounters
+
+_T = TypeVar("_T")
 
 PERIOD_NS = 10
 REVERSE = "+reverse_callbacks"
@@ -63,6 +66,7 @@ class Context:
         self.reporters: list[Callable[[Outcome], None]] = []
         self._callbacks: list[tuple[ClockStep, Callable[[], None]]] = []
         self._waking: Event | None = None
+        self._notes = run.notes.open("rb") if run.notes and run.notes.exists() else None
 
     @property
     def cycle(self) -> int:
@@ -77,6 +81,19 @@ class Context:
     def rng(self, purpose: str) -> np.random.Generator:
         """A generator of its own for each purpose."""
         return np.random.default_rng(self.seed_for(purpose))
+
+    def once(self, compute: Callable[[], _T]) -> _T:
+        """What `compute` gives. Of a measured run's simulations, only the first calls it.
+
+        So nothing but its result may matter to the rest of the run: give it its own `rng`.
+        """
+        if self._notes:
+            return cast(_T, pickle.load(self._notes))
+        result = compute()
+        if self.run.notes:
+            with self.run.notes.open("ab") as file:
+                pickle.dump(result, file)
+        return result
 
     def each_cycle(self, callback: Callable[[], None], stage: ClockStep = ClockStep.SAMPLE) -> None:
         """Call back at each rising edge out of reset, with signals as they were just before it.

@@ -19,7 +19,7 @@ class Sequence(uvm_sequence):
     measured: ClassVar[Collection[str]] = ("*",)
     """The targets on which it counts for code coverage, which takes two more simulations."""
     instrumented: ClassVar[bool] = True
-    """False takes a faster build, without code coverage and without the target's `public`."""
+    """False takes a faster build where it is not measured, which lacks the target's `public`."""
     simulators: ClassVar[Collection[str]] = SIMULATORS
     tier: ClassVar[Tier] = Tier.REGRESS
     stalls: ClassVar[bool] = True
@@ -27,7 +27,7 @@ class Sequence(uvm_sequence):
     nightly_seeds: ClassVar[int | None] = None
     """None takes the bench's number."""
     cost: ClassVar[float] = 1.0
-    """Roughly the seconds per run. Long runs start first, and shards are balanced by it."""
+    """Roughly the seconds per run. It orders the runs and balances shards."""
     timeout_cycles: ClassVar[int] = 1_000_000
     timeout_seconds: ClassVar[float] = 900
     seeded_as: ClassVar[str] = ""

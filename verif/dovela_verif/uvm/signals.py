@@ -26,7 +26,7 @@ class Signal:
 
     def sample(self) -> tuple[int, int]:
         """The value with X and Z as 0, and a mask of the bits that are X or Z."""
-        bits = "".join([str(part.value) for part in self.parts])
+        bits = "".join(map(bits_of, self.parts))
         try:
             return int(bits, 2), 0
         except ValueError:
@@ -42,13 +42,19 @@ class Signal:
             word >>= self._part_width
 
 
+def bits_of(handle: Any) -> str:
+    """A packed signal's bits, highest first. `str(handle.value)` takes several times as long."""
+    bits: str = handle._handle.get_signal_val_binstr()
+    return bits
+
+
 def read(handle: Any) -> int:
     """A packed signal's unsigned value. X or Z fails the run and names the signal."""
-    bits = str(handle.value)
+    bits = bits_of(handle)
     try:
         return int(bits, 2)
     except ValueError:
-        raise CheckFailure(f"{handle._name} is X or Z\nbits: {bits}") from None
+        raise CheckFailure(f"{handle._name} is X or Z\nbits: {bits.upper()}") from None
 
 
 def pack_lanes(lanes: Iterable[SupportsInt], width: int) -> int:

@@ -8,6 +8,7 @@ from cocotb.triggers import Event
 from pyuvm import ConfigDB, uvm_driver, uvm_sequence_item
 
 from dovela_verif.uvm.context import CheckFailure, context_of
+from dovela_verif.uvm.signals import bits_of
 from dovela_verif.uvm.stream_port import Beat, StreamPort
 
 
@@ -86,7 +87,7 @@ class SourceDriver(PacedDriver):
         if not self._offering:
             if self._beats:
                 self._offer()
-        elif port.valid.value == 1 and (port.ready is None or port.ready.value == 1):
+        elif bits_of(port.valid) == "1" and (port.ready is None or bits_of(port.ready) == "1"):
             self._beats.popleft()
             if self._beats:
                 self._offer()

@@ -8,7 +8,7 @@ from dovela.encoding import Record
 from dovela_verif.run import Outcome
 from dovela_verif.uvm.context import CheckFailure, context_of
 from dovela_verif.uvm.journal import Interface, journal_of, member_names, wave_name
-from dovela_verif.uvm.signals import read
+from dovela_verif.uvm.signals import bits_of, read
 from dovela_verif.uvm.stream_port import Beat, StreamPort
 
 
@@ -89,7 +89,7 @@ class StreamMonitor(uvm_monitor):
     def _read_ready(self) -> bool:
         """Ready may depend on a payload that is still X, so it need be known only under valid."""
         assert self.port.ready is not None
-        return bool(read(self.port.ready)) if self.valid else str(self.port.ready.value) == "1"
+        return bool(read(self.port.ready)) if self.valid else bits_of(self.port.ready) == "1"
 
     def _read_beat(self) -> Beat:
         samples = {name: signal.sample() for name, signal in self.port.payload.items()}

@@ -72,7 +72,13 @@ BENCH = Bench(
         _unpacker(16, 16, 64, tier=NIGHTLY),
         _unpacker(32, 16, 16),
         _unpacker(128, 32, 16, simulators=VERILATOR),
-        Target("round_trip", "round_trip_harness", RoundTripEnv, simulators=VERILATOR),
+        Target(
+            "round_trip",
+            "round_trip_harness",
+            RoundTripEnv,
+            simulators=VERILATOR,
+            coverage=CodeCoverage.NONE,
+        ),
     ],
     nightly_seeds=2,
 )

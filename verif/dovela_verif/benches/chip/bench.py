@@ -49,7 +49,12 @@ def drawn_config(seed: int) -> Config:
 
 
 _DRAWN = dataclasses.replace(
-    _BASE, name="drawn", config=drawn_config(0), draw=drawn_config, tier=Tier.NIGHTLY
+    _BASE,
+    name="drawn",
+    config=drawn_config(0),
+    draw=drawn_config,
+    coverage=CodeCoverage.NONE,
+    tier=Tier.NIGHTLY,
 )
 
 BENCH = Bench(

@@ -8,7 +8,7 @@ from cocotb.triggers import ClockCycles
 
 from dovela.commands import ENGINES, WAIT_BITS, Command
 from dovela.generate.registers import EVENT_NAMES
-from dovela_verif.uvm import Context
+from dovela_verif.uvm import CheckFailure, Context
 
 COUNTERS = ("cycles", *EVENT_NAMES)
 COUNTER_BITS = 32
@@ -18,7 +18,7 @@ PUBLIC = (
     "run_counters.cycles_o",
     "run_counters.count_q",
 )
-"""What a target must make public for deposits to work under Verilator."""
+"""Under Verilator, deposits need these public, and so a sequence that is `instrumented`."""
 
 _START_CLOCKS = 4
 
@@ -33,6 +33,8 @@ class Deposits:
 
     async def make(self, context: Context) -> None:
         """Call it just after the start write, while the first beats are still on their way."""
+        if not context.run.target.public:
+            raise CheckFailure("a sequence that makes deposits must set `instrumented = True`")
         await ClockCycles(context.dut.clk_i, _START_CLOCKS, rising=False)
         async with context.counters.paused():
             self._write(context.dut)

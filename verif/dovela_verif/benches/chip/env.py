@@ -117,7 +117,7 @@ class ChipEnv(Env):
         state = await self.host.read(Register.STATUS)
         self.scoreboard.compare(0, state % (1 << CODE_BIT), "busy after the interrupt")
         addresses = (Register.CYCLES, *(Register.EVENTS + 4 * i for i in range(len(EVENT_NAMES))))
-        readings = [await self.host.read(address) for address in addresses]
+        readings = await self.host.read_all(addresses)
         cycles, *events = (request.deposits or Deposits()).gains(readings)
         counters = dict(zip(EVENT_NAMES, events, strict=True))
         memory = await self.memory.dump()

@@ -1,6 +1,7 @@
 """The host's agent: loads and stores on the AXI4-Lite port, through cocotb-bus."""
 
 import warnings
+from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,9 +17,10 @@ from pyuvm import (
 )
 
 from dovela_verif.benches.chip.host_monitor import HostMonitor
-from dovela_verif.uvm import CheckFailure, context_of
+from dovela_verif.uvm import CheckFailure, context_of, read
 
 _SLOW_SHARE = 0.2
+_HELD_CLOCKS = 4
 
 
 class HostItem(uvm_sequence_item):
@@ -31,6 +33,15 @@ class HostItem(uvm_sequence_item):
         self.refused = False
         self.followers: list[HostItem] = []
         """Accesses that go out without waiting for this one's answer."""
+
+
+class _Loads(HostItem):
+    """Several loads that are open at once, which cocotb-bus cannot make."""
+
+    def __init__(self, addresses: Sequence[int], held: bool) -> None:
+        super().__init__(addresses[0])
+        self.addresses, self.held = addresses, held
+        self.words: list[int] = []
 
 
 class HostDriver(uvm_driver):
@@ -52,7 +63,7 @@ class HostDriver(uvm_driver):
 
     async def _access(self, item: HostItem) -> None:
         try:
-            await self._drive(item)
+            await (self._stream(item) if isinstance(item, _Loads) else self._drive(item))
         except AXIProtocolError:
             item.refused = True
 
@@ -66,6 +77,26 @@ class HostDriver(uvm_driver):
             await self._master.write(item.address, item.data, item.strobe, *delays)
         else:
             item.data = int(await self._master.read(item.address))
+
+    async def _stream(self, loads: _Loads) -> None:
+        """At a falling edge, the chip's outputs show what the next rising one will move."""
+        bus, edge = self._master.bus, self._master.clock.falling_edge
+        unsent = deque(loads.addresses)
+        pause = _HELD_CLOCKS if loads.held else 0
+        while len(loads.words) < len(loads.addresses):
+            await edge
+            bus.ARVALID.value, bus.RREADY.value = int(bool(unsent)), int(not pause)
+            if not pause and read(bus.RVALID):
+                if read(bus.RRESP):
+                    loads.refused, loads.address = True, loads.addresses[len(loads.words)]
+                loads.words.append(0 if loads.refused else read(bus.RDATA))
+            if not unsent:
+                pause = max(pause - 1, 0)
+            else:
+                bus.ARADDR.value = unsent[0]
+                if read(bus.ARREADY):
+                    unsent.popleft()
+        await self._master.clock.rising_edge
 
     async def _release(self, ready: Any) -> None:
         await ClockCycles(self._master.clock, int(self._rng.integers(2, 10)))
@@ -107,24 +138,12 @@ class HostAgent(uvm_agent):
         await self._accepted(HostItem(address, data, strobe))
 
     async def read_ahead(self, addresses: Sequence[int]) -> list[int]:
-        """Up to four loads, all sent before any answer is taken; cocotb-bus keeps only one open."""
-        dut = context_of(self).dut
-        await dut.clk_i.falling_edge
-        dut.host_rready.value, dut.host_arvalid.value = 0, 1
-        for address in addresses:
-            dut.host_araddr.value, taken = address, False
-            while not taken:
-                taken = bool(dut.host_arready.value)
-                await dut.clk_i.falling_edge
-        dut.host_arvalid.value = 0
-        await ClockCycles(dut.clk_i, 4, rising=False)
-        dut.host_rready.value = 1
-        words: list[int] = []
-        while len(words) < len(addresses):
-            if dut.host_rvalid.value:
-                words.append(int(dut.host_rdata.value))
-            await dut.clk_i.falling_edge
-        return words
+        """Up to four loads, all sent before any answer is taken."""
+        return await self._load_all(_Loads(addresses, held=True))
+
+    async def read_all(self, addresses: Sequence[int]) -> list[int]:
+        """Loads that follow each other as closely as the chip takes them."""
+        return await self._load_all(_Loads(addresses, held=False))
 
     async def read_bytes(self, address: int, size: int) -> bytes:
         """Whole words, lowest byte first."""
@@ -141,3 +160,7 @@ class HostAgent(uvm_agent):
         if (await self.attempt(item)).refused:
             raise CheckFailure(f"the chip refused the host's access to {item.address:#x}")
         return item
+
+    async def _load_all(self, loads: _Loads) -> list[int]:
+        await self._accepted(loads)
+        return loads.words

@@ -7,6 +7,7 @@ from cocotb.triggers import First, ReadOnly
 from pyuvm import uvm_analysis_port, uvm_monitor
 
 from dovela_verif.uvm import CheckFailure, context_of, read
+from dovela_verif.uvm.signals import bits_of
 
 WHOLE_WORD = 0xF
 _LINGER_CLOCKS = 4
@@ -53,15 +54,17 @@ class HostMonitor(uvm_monitor):
         requests = [self._wires[channel][0] for channel in self._open]
         while True:
             await ReadOnly()  # a request may have been made at this very edge
-            if not any(valid.value == 1 for valid in requests):
+            if not any(bits_of(valid) == "1" for valid in requests):
                 await First(*(valid.rising_edge for valid in requests))
             idle = 0
             while idle < _LINGER_CLOCKS:
                 await edge
-                offered = [name for name, (valid, _) in self._wires.items() if valid.value == 1]
+                offered = [
+                    name for name, (valid, _) in self._wires.items() if bits_of(valid) == "1"
+                ]
                 idle = 0 if offered or any(self._open.values()) else idle + 1
                 if offered and not self.context.in_reset:
-                    self._take([name for name in offered if self._wires[name][1].value == 1])
+                    self._take([name for name in offered if bits_of(self._wires[name][1]) == "1"])
 
     def _take(self, moving: list[str]) -> None:
         dut = self._dut

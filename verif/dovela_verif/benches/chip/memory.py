@@ -80,6 +80,7 @@ class Memory(uvm_component):
         for name, value in settings.items():
             self.dut[f"{name}_i"].value = value
         await self._pulse(self.dut.load_i)
+        FILE.unlink()  # the dump would write over it, which makes some file systems wait
 
     async def dump(self) -> Bytes:
         """What the memory holds now. This also stops the recorder."""

@@ -35,6 +35,7 @@ class ChipSequence(Sequence):
     env: ChipEnv
     targets: ClassVar[Collection[str]] = ("small",)
     measured: ClassVar[Collection[str]] = ("small", "small_toggles")
+    instrumented = False
     timeout_cycles = 1 << 40  # each run has a limit of its own
 
     def between(self, low: int, high: int) -> int:
@@ -100,6 +101,17 @@ class ChipSequence(Sequence):
         """A primed script, whose further commands may overlap."""
         script = RandomScript(self.env.config, self.rng, **options)
         script.prime()
+        script.serial = False
+        return script
+
+    async def prime(self) -> None:
+        """A run that only primes the chip. It serves any number of sequels."""
+        await self.run(self.request(self.script()))
+
+    def sequel(self, program_beats: int = 1024) -> RandomScript:
+        """As `script`, after `prime`. It loads just the NNU's programs, which a start erases."""
+        script = RandomScript(self.env.config, self.rng, program_beats)
+        script.load_programs()
         script.serial = False
         return script
 

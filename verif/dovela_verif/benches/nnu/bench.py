@@ -23,7 +23,13 @@ BENCH = Bench(
             tier=Tier.SMOKE,
         ),
         Target(
-            "base", "nnu_harness", NnuEnv, _sizes(32, 16), simulators=("verilator",), public=PUBLIC
+            "base",
+            "nnu_harness",
+            NnuEnv,
+            _sizes(32, 16),
+            simulators=("verilator",),
+            public=PUBLIC,
+            coverage=CodeCoverage.NONE,
         ),
         # One short test at this size does not repay a Verilator build.
         Target("n512", "nnu_harness", NnuEnv, _sizes(512, 32), simulators=("icarus",)),

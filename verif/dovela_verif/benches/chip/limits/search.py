@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
@@ -27,6 +28,8 @@ WINDOW = (0, ADDRESS_SPACE - 1)
 _TRIES = 300
 _ROUNDS = 12
 _WISH_SHARE = 0.2
+_WISH_DECAY = 0.5
+"""Extreme values in other fields often hide the goal's effect, so each try makes fewer wishes."""
 _SHORT_CLOCKS = 512
 
 
@@ -66,10 +69,11 @@ class Search:
         return image_of(parts, self._ground)
 
     def _meet(self, point: Coverpoint, key: int) -> list[Body]:
-        for _ in range(_TRIES):
+        for attempt in range(_TRIES):
+            wish = partial(self._wish, _WISH_SHARE * _WISH_DECAY**attempt)
             ground = self._ground.copy()
             with suppress(Unfit, Fault):
-                draft = CommandDraft(self._parts, point.aim(key, self._parts.rng), self._wish)
+                draft = CommandDraft(self._parts, point.aim(key, self._parts.rng), wish)
                 bodies = jobs.draw(draft, ground, point.kind)
                 self._rehearse(bodies, ground, (point, key))
                 return bodies
@@ -81,9 +85,9 @@ class Search:
             )
         return []
 
-    def _wish(self, name: str) -> int | None:
+    def _wish(self, share: float, name: str) -> int | None:
         keys, rng = self.pending.get(self._values.get(name)), self._parts.rng  # type: ignore[arg-type]
-        return keys[int(rng.random() * len(keys))] if keys and rng.random() < _WISH_SHARE else None
+        return keys[int(rng.random() * len(keys))] if keys and rng.random() < share else None
 
     def _rehearse(self, bodies: list[Body], ground: Ground, goal: Goal) -> None:
         """Keep these commands if they meet `goal`, and strike off every goal that they meet."""
@@ -115,6 +119,8 @@ class Search:
                     shown = (point, key) == goal or tells(point, key, index)
                 if shown:
                     keys.remove(key)
+                elif not long and point is not goal[0]:
+                    break  # the field has little effect here, so its other bins would fail too
             if not keys:
                 del self.pending[point]
         self._golden, self._ground = after, ground

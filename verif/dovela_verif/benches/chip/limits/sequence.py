@@ -6,7 +6,7 @@ from dovela_verif.benches.chip.limits.blocks import PROGRAM_BEATS
 from dovela_verif.benches.chip.limits.coverpoints import Coverpoint, coverpoints
 from dovela_verif.benches.chip.limits.fields import flatten, kind_of
 from dovela_verif.benches.chip.limits.search import WINDOW, Goal, Search
-from dovela_verif.benches.chip.memory import PROMPT
+from dovela_verif.benches.chip.memory import PROMPT, Bytes
 from dovela_verif.benches.chip.random_parts import RandomParts
 from dovela_verif.benches.chip.sequence import EVERY_SIZE, ChipSequence
 from dovela_verif.benches.chip.transaction import Completion
@@ -48,8 +48,14 @@ class LimitSequence(ChipSequence):
     async def meet(self, wanted: Callable[[Coverpoint, int], bool]) -> None:
         """Run, to their end, commands whose results depend on each wanted bin."""
         await self.fill_memories()
-        search = Search(self.parts(), self.goals(wanted))
-        while search.pending:
-            image = search.next_image(self.env.predictor.golden)
+        context, finished = self.env.context, False
+        parts = RandomParts(self.env.config, context.rng("search"), PROGRAM_BEATS)
+        search = Search(parts, self.goals(wanted))
+
+        def next_image() -> tuple[Bytes, int, bool]:
+            return search.next_image(self.env.predictor.golden), search.clocks, not search.pending
+
+        while not finished:
+            image, clocks, finished = context.once(next_image)
             request = self.request(image, base=WINDOW[0], granted=WINDOW, bus=PROMPT)
-            await self.run(request, patience=8 * (_SCRIPT_CLOCKS + search.clocks))
+            await self.run(request, patience=8 * (_SCRIPT_CLOCKS + clocks))

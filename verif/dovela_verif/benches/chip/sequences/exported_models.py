@@ -37,7 +37,6 @@ def collection(zoo: Path | None) -> dict[str, list[Path]]:
 
 class ExportedModels(ModelSequence):
     targets = ("base",)
-    instrumented = False
     simulators = ("verilator",)
     nightly_seeds = 1
     timeout_seconds = 3600

@@ -24,6 +24,7 @@ class FullQueues(ChipSequence):
 
     async def body(self) -> None:
         config = self.env.config
+        await self.prime()
         for opcode, name in OPERATIONS.items():
             most = config.queue_beats * config.beat_bytes // command_bytes(opcode, config)
             # The run may not end while the dealt and the finished differ, in whichever bit.
@@ -49,7 +50,7 @@ class FullQueues(ChipSequence):
 
     def delayed(self) -> RandomScript:
         """Further commands wait for an NNU job that does nothing for a long time."""
-        script = self.script(program_beats=4096)
+        script = self.sequel(program_beats=4096)
         start = script.program((NnuInstruction(repeats=0),))
         script.barrier()
         script.add(replace(jobs.lanes_job(script.geometry, 1), start=start, count=DELAY))

@@ -1,6 +1,9 @@
 """Addresses on the host's port that differ in one bit reach different words, for each bit."""
 
-from dovela.generate.registers import EVENT_NAMES, Register
+from systemrdl.node import RegNode
+
+from dovela.generate.register_block import register_map
+from dovela.generate.registers import Register
 from dovela.nnu import isa
 from dovela_verif.benches.chip.sequence import EVERY_DEPTH, ChipSequence
 from dovela_verif.uvm import limits
@@ -44,11 +47,15 @@ class HostAddresses(ChipSequence):
     async def registers(self) -> None:
         """No register answers, or takes a store, one bit away from its address."""
         host, compare = self.env.host, self.env.scoreboard.compare
-        mapped = [int(register) for register in Register if register < Register.EVENTS]
-        mapped += [Register.EVENTS + 4 * index for index in range(len(EVENT_NAMES))]
-        before = [await host.read(address) for address in mapped]
+        mapped = self.env.context.once(_register_addresses)
+        before = await host.read_all(mapped)
         steps = [1 << bit for bit in range(WORD_BITS, Register.NNU.bit_length() - 1)]
         for address in sorted({at ^ step for at in mapped for step in steps} - set(mapped)):
             compare(0, await host.read(address), f"address {address:#x}")
             await host.write(address, ONES)
-        compare(before, [await host.read(address) for address in mapped], "the registers")
+        compare(before, await host.read_all(mapped), "the registers")
+
+
+def _register_addresses() -> list[int]:
+    registers = register_map().descendants(unroll=True)
+    return [node.absolute_address for node in registers if isinstance(node, RegNode)]

@@ -20,12 +20,14 @@ CLOCKS = 300
 
 class WaitDistances(ChipSequence):
     targets = EVERY_SIZE
+    instrumented = True
     simulators = ("verilator",)
     nightly_seeds = 2
     cost = 3
 
     async def body(self) -> None:
         self.count_distances()
+        await self.prime()
         for engine in range(len(ENGINES)):
             for finished, wait in limits.one_bit_pairs(WAIT_BITS, self.rng):
                 await self.hold(engine, finished, wait)
@@ -34,8 +36,8 @@ class WaitDistances(ChipSequence):
             await self.release(finished, wait)
 
     async def release(self, finished: int, wait: int) -> None:
-        """Each queue keeps its order, so only its first command need wait for the priming."""
-        script = self.script()
+        """Each queue keeps its order, so only its first command need wait for the programs."""
+        script = self.sequel()
         for _ in range(2):
             first = len(script.commands)
             for name in ("array", "nnu", "load"):

@@ -13,7 +13,6 @@ LARGE_BYTES = 1 << 20
 
 class Zoo(ModelSequence):
     targets = ("base",)
-    instrumented = False
     nightly_seeds = 1
     timeout_seconds = 3600
 

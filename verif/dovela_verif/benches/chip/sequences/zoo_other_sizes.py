@@ -11,7 +11,6 @@ from dovela_verif.benches.chip.sequences import zoo as whole_zoo
 
 class ZooOtherSizes(ModelSequence):
     targets = ("small", "compact", "large")
-    instrumented = False
     simulators = ("verilator",)
     tier = Tier.NIGHTLY
     nightly_seeds = 1
