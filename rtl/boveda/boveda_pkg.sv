@@ -2,6 +2,9 @@
 //
 // A prefix code sorts values into four classes of rising magnitude. A value is its class's prefix
 // (0, 10, 110 or 111, first bit lowest), then its distance from the start of the class.
+// Each class starts on a multiple of its size, so a value is its start's high bits beside its
+// distance, and needs no adder. In the sparse code that holds once zero is set apart as class 0
+// and the other values are counted from 1.
 package boveda_pkg;
   // A column's stream passes through a ring of RingRows words of WordBits. Pointers into the
   // ring have one more bit, which counts laps.
@@ -13,21 +16,25 @@ package boveda_pkg;
 
   typedef logic [3:0] field_t;
   typedef logic [9:0] code_bits_t;
+  // A group gives a column one code, and at most one bit of a width field.
+  localparam int StepBits = 11;
 
   // Without prefixes there is only class 0. Lengths include the prefix.
   typedef struct packed {
-    logic       prefixed;
-    logic [3:0] length0,  length1, length2, length3;
-    logic [7:0] start1,   start2,  start3;
+    logic prefixed, zero_apart;
+    logic [3:0] length0, length1, length2, length3;
+    logic [6:0] start1, start2;
+    logic [7:0] start3;
   } book_t;
 
   // A book_t for each code and field, 64 bits apart. A table keeps these sums out of the clock.
   function automatic logic [32*64-1:0] all_books();
-    logic prefixed;
+    logic prefixed, zero_apart;
     logic [1:0] code;
     logic [2:0] field, bits0, bits1, bits2;
     logic [3:0] width, length0, length1, length2, length3;
-    logic [7:0] start1, start2, start3;
+    logic [6:0] start1, start2;
+    logic [7:0] start3;
     for (int i = 0; i < 32; i++) begin
       {code, field} = 5'(i);
       bits0 = code == dovela_pkg::ValueCodeSparse ? 3'd0
@@ -41,11 +48,12 @@ package boveda_pkg;
       length1 = 4'(bits1) + 4'd2;
       length2 = 4'(bits2) + 4'd3;
       length3 = prefixed ? 4'(field) + 4'd3 : width;
-      start1 = 8'd1 << bits0;
-      start2 = start1 + (8'd1 << bits1);
-      start3 = start2 + (8'd1 << bits2);
+      zero_apart = prefixed && code == dovela_pkg::ValueCodeSparse;
+      start1 = zero_apart ? 7'd0 : 7'd1 << bits0;
+      start2 = start1 + (7'd1 << bits1);
+      start3 = 8'd1 << field;
       all_books[64*i+:64] = 64'({
-        prefixed, length0, length1, length2, length3, start1, start2, start3
+        prefixed, zero_apart, length0, length1, length2, length3, start1, start2, start3
       });
     end
   endfunction
@@ -53,46 +61,60 @@ package boveda_pkg;
   localparam logic [32*64-1:0] Books = all_books();
 
   function automatic book_t book_of(input dovela_pkg::value_code_e code, input logic [2:0] field);
-    return Books[{code, field, 6'd0}+:41];
+    return Books[{code, field, 6'd0}+:40];
   endfunction
 
-  // Where the code that begins with `ahead` ends, if it starts at `place`. Three ones begin the
-  // longest. Each class has its own adder, since `ahead` comes late in the decoder's loop.
+  // The length of the code that begins with `ahead`. Three ones begin the longest.
+  function automatic logic [3:0] length_of(input book_t book, input logic [2:0] ahead);
+    logic unused_starts;
+    unused_starts = ^{book.zero_apart, book.start1, book.start2, book.start3};
+    return (!book.prefixed || !ahead[0]) ? book.length0
+         : !ahead[1] ? book.length1 : !ahead[2] ? book.length2 : book.length3;
+  endfunction
+
+  // Where that code ends, if it starts at `place`. Each class has its own adder, since `ahead`
+  // comes late in the decoder's loop.
   function automatic logic [4:0] reach_of(input book_t book, input logic [2:0] ahead,
                                           input logic [4:0] place);
     logic unused_starts;
-    unused_starts = ^{book.start1, book.start2, book.start3};
+    unused_starts = ^{book.zero_apart, book.start1, book.start2, book.start3};
     return (!book.prefixed || !ahead[0]) ? place + 5'(book.length0)
          : !ahead[1] ? place + 5'(book.length1)
          : !ahead[2] ? place + 5'(book.length2) : place + 5'(book.length3);
   endfunction
 
+  // The value must fit the book's width. Its class is the last whose start's bits it has.
   function automatic code_bits_t code_of(input book_t book, input logic [7:0] value);
-    logic unused_lengths;
+    logic unused_lengths, below;
+    logic [7:0] count;
     unused_lengths = ^{book.length0, book.length1, book.length2, book.length3};
+    {below, count} = 9'(value) - 9'(book.zero_apart);
     return !book.prefixed ? {2'b00, value}
-         : value < book.start1 ? {1'b0, value, 1'b0}
-         : value < book.start2 ? {8'(value - book.start1), 2'b01}
-         : value < book.start3 ? {7'(value - book.start2), 3'b011}
-         : {7'(value - book.start3), 3'b111};
+         : below ? '0
+         : (count & book.start3) != '0 ? {7'(count & ~book.start3), 3'b111}
+         : (book.start2 & ~count[6:0]) == '0 ? {1'b0, 6'(count[6:0] & ~book.start2), 3'b011}
+         : (book.start1 & ~count[6:0]) == '0 ? {2'b00, 6'(count[6:0] & ~book.start1), 2'b01}
+         : {3'b000, count[5:0], 1'b0};
   endfunction
 
-  function automatic code_bits_t cut_to(input code_bits_t bits, input logic [3:0] length,
-                                        input logic chosen);
-    return bits & ~(10'h3ff << length) & {10{chosen}};
+  // The distance in a code of `length` bits, beneath the high bits of its class's start.
+  function automatic logic [7:0] member_of(input logic [7:0] start, input logic [3:0] length,
+                                           input int prefix, input code_bits_t ahead);
+    logic [7:0] low;
+    low = 8'(~(10'h3ff << length) >> prefix);
+    return (8'(ahead >> prefix) & low) | (start & ~low);
   endfunction
 
-  // The classes are tried side by side, which is shallower than one after another.
+  // The classes are tried side by side, which is shallower than one after another. Only the last
+  // has more than 6 bits of distance.
   function automatic logic [7:0] value_of(input book_t book, input code_bits_t ahead);
-    logic [3:0] is;
-    logic [7:0] start, distance;
-    is = {ahead[2:0] == 3'b111, ahead[2:0] == 3'b011, ahead[1:0] == 2'b01, !ahead[0]} &
-        {4{book.prefixed}};
-    start = (book.start1 & {8{is[1]}}) | (book.start2 & {8{is[2]}}) | (book.start3 & {8{is[3]}});
-    distance = 8'(cut_to(ahead, book.length0, !book.prefixed)) |
-        8'(cut_to(ahead, book.length0, is[0]) >> 1) | 8'(cut_to(ahead, book.length1, is[1]) >> 2) |
-        8'(cut_to(ahead, book.length2, is[2]) >> 3) | 8'(cut_to(ahead, book.length3, is[3]) >> 3);
-    return start + distance;
+    logic [7:0] count;
+    count = !book.prefixed ? member_of('0, book.length0, 0, ahead) :
+        !ahead[0] ? member_of('0, book.length0, 1, ahead & 10'h07f) :
+        !ahead[1] ? member_of(8'(book.start1), book.length1, 2, ahead & 10'h0ff) :
+        !ahead[2] ? member_of(8'(book.start2), book.length2, 3, ahead & 10'h1ff) :
+        member_of(book.start3, book.length3, 3, ahead);
+    return count + 8'(book.zero_apart && ahead[0]);
   endfunction
 
   // Signed bytes 0, -1, 1, -2 ... become 0, 1, 2, 3 ..., each as wide as it was signed.

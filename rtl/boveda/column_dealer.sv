@@ -17,26 +17,28 @@ module column_dealer #(
 
   logic [CountBits+Stages-1:0] count_q;
   logic [Stages-1:0] turn;
-  logic [8*Lanes-1:0] lower[Stages];
-
-  for (genvar s = 0; s < Stages; s++) begin : g_stage
-    assign lower[s] = {(Lanes >> (s + 1)) {{(8 << s) {1'b0}}, {(8 << s) {1'b1}}}};
-  end
 
   // The turn slips by one each lap, or it would keep step with the channels.
   assign turn = deal_i ? count_q[0+:Stages] + count_q[CountBits+:Stages] : '0;
 
-  function automatic logic [8*Lanes-1:0] dealt(input logic [8*Lanes-1:0] group);
-    for (int s = 0; s < Stages; s++) begin
-      if (turn[s]) group = ((group & lower[s]) << (8 << s)) | ((group >> (8 << s)) & lower[s]);
+  // Each stage swaps neighbouring runs of 2**s lanes, or does not.
+  for (genvar s = 0; s < Stages; s++) begin : g_stage
+    localparam int RunBits = 8 << s;
+    localparam logic [8*Lanes-1:0] Lower = {(Lanes >> (s + 1)) {{RunBits{1'b0}}, {RunBits{1'b1}}}};
+    logic [8*Lanes-1:0] group, dealt;
+
+    if (s == 0) begin : g_first
+      assign group = group_i;
+    end else begin : g_later
+      assign group = g_stage[s-1].dealt;
     end
-    return group;
-  endfunction
+    assign dealt = turn[s] ? ((group & Lower) << RunBits) | ((group >> RunBits) & Lower) : group;
+  end
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) count_q <= '0;
     else if (step_i) count_q <= last_i ? '0 : count_q + 1'b1;
-    if (step_i) group_o <= dealt(group_i);
+    if (step_i) group_o <= g_stage[Stages-1].dealt;
   end
 
 `ifndef SYNTHESIS

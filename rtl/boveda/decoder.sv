@@ -22,9 +22,10 @@ module decoder #(
     output logic                    group_last_o
 );
   // Bits used of the held row, from 1 to Bits.
-  logic [  WidthBits:0] offset_q;
+  logic [WidthBits:0] offset_q;
   logic [WidthBits-1:0] top_bit;
-  logic [Bits-1:0] above, ahead[Columns];
+  logic [Bits-1:1] above;
+  logic [Bits-1:0] ahead[Columns];
   logic advance, needs_row, take;
 
   assign {needs_row, top_bit} = offset_q + {1'b0, width_i};
@@ -32,7 +33,7 @@ module decoder #(
   assign width_ready_o = advance && (row_valid_i || !needs_row);
   assign row_ready_o = advance && width_valid_i && needs_row;
   assign take = width_valid_i && width_ready_o;
-  assign above = {{Bits - 1{1'b1}}, 1'b0} << width_i;
+  assign above = {Bits - 1{1'b1}} << width_i;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
@@ -44,8 +45,8 @@ module decoder #(
     end
     if (take) begin
       for (int c = 0; c < Columns; c++) begin
-        group_o[c*Bits+:Bits] <=
-            (signed_i && ahead[c][width_i]) ? (ahead[c] | above) : (ahead[c] & ~above);
+        group_o[c*Bits+:Bits] <= (signed_i && ahead[c][width_i]) ?
+            (ahead[c] | {above, 1'b0}) : (ahead[c] & ~{above, 1'b0});
       end
       group_last_o <= flush_i;
     end

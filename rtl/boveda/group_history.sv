@@ -1,6 +1,6 @@
-// Remembers a block's groups. From the block's second group on, earlier_o shows the one from
-// period_i steps before the present one, or zero points where there is none. With slanted_i every
-// byte is the one before that.
+// Remembers a block's groups. While known_o is high, earlier_o shows the one from period_i steps
+// before the present one. Until then there is none, and the user takes zero points in its place.
+// With slanted_i every byte is the one before that, or the zero point at the block's start.
 module group_history #(
     parameter int Lanes     = 16,
     parameter int MaxPeriod = 64
@@ -13,6 +13,7 @@ module group_history #(
     input  logic               step_i,
     input  logic               last_i,
     input  logic [8*Lanes-1:0] group_i,
+    output logic               known_o,
     output logic [8*Lanes-1:0] earlier_o
 );
   localparam int AddrBits = $clog2(MaxPeriod);
@@ -20,24 +21,23 @@ module group_history #(
   logic [8*Lanes-1:0] stored, previous_q;
   logic [7:0] top_byte_q;
   logic [5:0] count_q;
-  logic known_q, next_known;
+  logic next_known;
 
-  assign next_known = known_q || 7'(count_q) + 7'd1 == 7'(period_i);
+  assign next_known = known_o || 7'(count_q) + 7'd1 == 7'(period_i);
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni || (step_i && last_i)) begin
       count_q <= '0;
-      known_q <= 1'b0;
+      known_o <= 1'b0;
     end else if (step_i) begin : step
       logic [8*Lanes-1:0] next;
       // A group takes three steps to pass through the RAM.
-      next = !next_known ? {Lanes{zero_point_i}}
-           : period_i == 6'd1 ? group_i : period_i == 6'd2 ? previous_q : stored;
-      earlier_o <= slanted_i ? {next[8*Lanes-9:0], known_q ? top_byte_q : zero_point_i} : next;
+      next = period_i == 6'd1 ? group_i : period_i == 6'd2 ? previous_q : stored;
+      earlier_o <= slanted_i ? {next[8*Lanes-9:0], known_o ? top_byte_q : zero_point_i} : next;
       top_byte_q <= next[8*Lanes-1-:8];
       previous_q <= group_i;
       count_q <= count_q + 1'b1;
-      known_q <= next_known;
+      known_o <= next_known;
     end
   end
 

@@ -45,7 +45,7 @@ module group_narrower
   logic [SumBits-1:0] own_bits_q, difference_bits_q;
   logic [2:0] own_width, difference_width, own_width_q, difference_width_q;
   tag_t narrowed_q, measured_q;
-  logic narrowed_valid_q, measured_valid_q, first_q, take, choose, adapts, differ;
+  logic narrowed_valid_q, measured_valid_q, first_q, take, choose, adapts, differ, known;
 
   function automatic logic [2:0] field_of(input logic [2:0] width, input logic [SumBits-1:0] bits);
     logic dense;
@@ -78,7 +78,9 @@ module group_narrower
       for (int l = 0; l < Lanes; l++) begin
         offset = raw_data_i[8*l+:8] - raw_format_i.zero_point;
         own_q[8*l+:8] <= raw_format_i.centred ? fold(offset) : offset;
-        differences_q[8*l+:8] <= fold(raw_data_i[8*l+:8] - earlier[8*l+:8]);
+        differences_q[8*l+:8] <= fold(
+            raw_data_i[8*l+:8] - (known ? earlier[8*l+:8] : raw_format_i.zero_point)
+        );
       end
       narrowed_q.code   <= raw_format_i.code;
       narrowed_q.widths <= raw_format_i.widths;
@@ -115,6 +117,7 @@ module group_narrower
       .step_i   (take),
       .last_i   (raw_last_i),
       .group_i  (raw_data_i),
+      .known_o(known),
       .earlier_o(earlier)
   );
 

@@ -96,7 +96,8 @@ module skew_encoder
 
   for (genvar c = 0; c < Columns; c++) begin : g_column
     code_bits_t code_q;
-    logic [WordBits-1:0] bits, word;
+    logic [StepBits-1:0] bits;
+    logic [WordBits-1:0] word;
     logic carries, fills, filled_q;
     row_t row, end_row_q;
 
@@ -108,10 +109,10 @@ module skew_encoder
     always_comb begin
       {bits, reach[c]} = 'x;
       if (put || flush) begin
-        bits = state_q != Code ? '0
-             : carries ? WordBits'({code_q, next_field[c%4]}) : WordBits'(code_q);
+        bits = state_q != Code ? '0 : carries ? {code_q, next_field[c%4]} : StepBits'(code_q);
         reach[c] = state_q != Code ? (5'(4'(position[c])) | 5'(WordBits)) :
-            reach_of(book_q, code_q[2:0] | {3{lagging[c]}}, 5'(4'(position[c])) + 5'(carries));
+            5'(4'(position[c])) + 5'(length_of(book_q, code_q[2:0] | {3{lagging[c]}})) +
+            5'(carries);
       end
     end
 
@@ -124,7 +125,8 @@ module skew_encoder
     end
 
     hilera_writer #(
-        .Bits(WordBits)
+        .Bits(WordBits),
+        .ValueBits(StepBits)
     ) u_hilera (
         .clk_i,
         .write_i (put || flush),

@@ -41,19 +41,21 @@ module skew_tracker
       lagging_o <= '0;
       carrier_o <= Columns'({FieldBits{1'b1}});
     end else if (step_i) begin : step
-      logic signed [8:0] lead;
+      // From 187 bits behind the head to one step ahead of it, modulo 256.
+      logic [7:0] lead;
+      logic ahead;
       row_t row;
       logic [Columns-1:0] one_on, two_on, behind, at_tail;
       for (int c = 0; c < Columns; c++) begin
-        lead = position_o[c] - {head_o, 3'd0};
-        one_on[c] = lead > 9'sd0;
-        two_on[c] = lead > 9'sd8;
-        behind[c] = lead < -(9'(dovela_pkg::SkewBits));
+        lead = 8'(position_o[c] - {head_o, 3'd0});
+        ahead = lead[7:6] == '0;
+        one_on[c] = ahead && lead[3:0] != '0;
+        two_on[c] = ahead && lead[3:0] > 4'd8;
+        behind[c] = !ahead && lead < 8'(-dovela_pkg::SkewBits);
         row = row_t'(position_o[c] >> 4);
-        at_tail[c] = row == tail_o;
-        positions_q[9*c+:9] <= {
-          reach_i[c] >= 5'(WordBits) ? row_t'(row + 1'b1) : row, 4'(reach_i[c])
-        };
+        at_tail[c] = row[3:0] == tail_o[3:0];
+        positions_q[9*c+:4]   <= 4'(reach_i[c]);
+        positions_q[9*c+4+:5] <= reach_i[c] >= 5'(WordBits) ? row_t'(row + 1'b1) : row;
       end
       head_o  <= |two_on ? head_o + 6'd2 : |one_on ? head_o + 6'd1 : head_o;
       tail_o  <= |at_tail ? tail_o : tail_o + 1'b1;

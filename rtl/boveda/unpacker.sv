@@ -33,7 +33,7 @@ module unpacker
   logic [8*Lanes-1:0] by_column, by_lane, earlier, bytes;
   logic [7:0] zero_point_q;
   logic [5:0] period_q;
-  logic codes_valid, codes_differ, codes_last, advance, look_up, restore;
+  logic codes_valid, codes_differ, codes_last, advance, look_up, restore, known;
   logic valid_q, differ_q, folded_q, slanted_q, last_q;
 
   assign look_up = codes_valid && advance;
@@ -52,7 +52,7 @@ module unpacker
     if (valid_q) begin
       for (int l = 0; l < Lanes; l++) begin
         bytes[8*l+:8] = (folded_q ? unfold(by_lane[8*l+:8]) : by_lane[8*l+:8]) +
-            (differ_q ? earlier[8*l+:8] : zero_point_q);
+            ((differ_q && known) ? earlier[8*l+:8] : zero_point_q);
       end
     end
   end
@@ -118,6 +118,7 @@ module unpacker
       .step_i   (restore),
       .last_i   (last_q),
       .group_i  (bytes),
+      .known_o(known),
       .earlier_o(earlier)
   );
 

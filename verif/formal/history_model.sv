@@ -48,7 +48,7 @@ module history_model
     if (rst_ni) begin
       counted : assert ((seen_q == 0) == place_i.last && (seen_q > MaxPeriod || count_i == seen_q));
       known : assert (known_i == (period != 0 && seen_q != 0 && seen_q >= period));
-      same_earlier : assert (seen_q == 0 || earlier_i == earlier_o);
+      same_earlier : assert (!known_i || earlier_i == earlier_o);
       previous_kept : assert (seen_q == 0 || previous_i == past_q[1]);
       top_byte_kept : assert (!known_i || top_byte_i == back[Lanes-1]);
       read_ahead : assert (period < 3 || seen_q < period - 1'b1 || stored_i == ago(period - 1'b1));

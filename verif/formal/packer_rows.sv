@@ -143,7 +143,7 @@ module packer_rows
     row_t to_row, to_end_row;
 
     assign word = `ENCODER.g_column[c].u_hilera.row_o;
-    assign overflow = `ENCODER.g_column[c].u_hilera.overflow_q;
+    assign overflow = WordBits'(`ENCODER.g_column[c].u_hilera.overflow_q);
     assign spilt = `ENCODER.g_column[c].u_hilera.filled_q;
     assign unfinished = position[c][3:0] == 0 ? '0 : spilt ? overflow : word;
     assign filled = `ENCODER.g_column[c].filled_q;

@@ -103,7 +103,7 @@ module unpacker_codes
       .stored_i  (`HISTORY.u_ram.read_data_o),
       .top_byte_i(`HISTORY.top_byte_q),
       .count_i   (`HISTORY.count_q),
-      .known_i   (`HISTORY.known_q),
+      .known_i   (`HISTORY.known_o),
       .ram_i     (`HISTORY.u_ram.mem)
   );
 
