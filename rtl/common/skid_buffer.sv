@@ -28,9 +28,9 @@ module skid_buffer #(
     if (advance) begin
       if (!in_ready_o) out_data_o <= spare_q;
       else if (in_valid_i) out_data_o <= in_data_i;
-    end else if (in_ready_o) begin
-      spare_q <= in_data_i;
     end
+    // With this enable, both registers load through one multiplexer.
+    if (in_ready_o) spare_q <= in_data_i;
   end
 
 `ifndef SYNTHESIS
