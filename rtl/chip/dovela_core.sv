@@ -384,7 +384,8 @@ module dovela_core
       .Bytes    (ChipRowBufferBytes),
       .PortBytes(ChipPortBytes),
       .Regions  (ChipRowBufferRegions),
-      .Readers  (3)
+      .Readers  (3),
+      .ReadBytes({32'(2 * Size), 32'(ChipPortBytes), 32'(ChipBeatBytes)})
   ) u_rows (
       .clk_i,
       .read_valid_i(read_valid),

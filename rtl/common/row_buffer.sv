@@ -4,17 +4,19 @@
 // Readers in different regions proceed together; in one region the lowest port goes first.
 // Reader r's address is read_addr_i[r*AddressBits+:AddressBits]. Its data appears in
 // read_data_o[r] two clocks after its handshake, and holds until its next data.
+// It gets ReadBytes[32*r+:32] bytes, a power of two, which repeat to fill its port.
 // The write port takes a write every clock, of bytes write_low_i <= i < write_high_i.
 // A read whose handshake comes two or more clocks after a write sees it.
 module row_buffer
   import dovela_pkg::*;
 #(
-    parameter  int Bytes     = 256,
-    parameter  int PortBytes = 8,
-    parameter  int Regions   = 2,
-    parameter  int Readers   = 2,
-    localparam int PortBits  = 8 * PortBytes,
-    localparam int RangeBits = $clog2(PortBytes) + 1
+    parameter  int                    Bytes     = 256,
+    parameter  int                    PortBytes = 8,
+    parameter  int                    Regions   = 2,
+    parameter  int                    Readers   = 2,
+    parameter  logic [32*Readers-1:0] ReadBytes = {Readers{32'(PortBytes)}},
+    localparam int                    PortBits  = 8 * PortBytes,
+    localparam int                    RangeBits = $clog2(PortBytes) + 1
 ) (
     input  logic                           clk_i,
     input  logic [            Readers-1:0] read_valid_i,
@@ -31,7 +33,6 @@ module row_buffer
     input  logic [          RangeBits-1:0] write_high_i
 );
   localparam int ByteBits = $clog2(PortBytes);
-  localparam int FineBits = ByteBits - 1;
   localparam int PairBits = $clog2(Bytes / PortBytes) - 1;
   localparam int RegionBits = $clog2(Regions);
   localparam int LineBits = PairBits - RegionBits;
@@ -49,28 +50,15 @@ module row_buffer
     between = (all << first) ^ (all << stop) ^ {2 * PortBytes{stop < first}};
   endfunction
 
-  // Rotations. Each is done in two parts, with the short steps after a register, since the
-  // memories are far apart and answer late.
+  // A rotation. It is done in two parts, with the short steps after a register.
   function automatic logic [PortBits-1:0] raised(input logic [PortBits-1:0] data,
                                                  input logic [ByteBits-1:0] bytes);
     raised = PortBits'(({data, data} << {bytes, 3'b0}) >> PortBits);
   endfunction
 
-  function automatic logic [PortBits-1:0] lowered(input logic [PortBits-1:0] data,
-                                                  input logic [ByteBits-1:0] bytes);
-    lowered = PortBits'({data, data} >> {bytes, 3'b0});
-  endfunction
-
-  // Each byte from the word in which an access from byte `start` of a pair meets that position.
-  function automatic logic [PortBits-1:0] merged(input logic [PortBits-1:0] even,
-                                                 input logic [PortBits-1:0] odd,
-                                                 input logic [ByteBits:0] start);
-    logic [PortBits-1:0] in_even;
-    in_even = ({PortBits{1'b1}} << {start[ByteBits-1:0], 3'b0}) ^ {PortBits{start[ByteBits]}};
-    merged  = (even & in_even) | (odd & ~in_even);
-  endfunction
-
-  wire [PairBits-1:0] read_pair[2*Readers];
+  wire [PairBits-1:0] read_pair [2*Readers];
+  wire [  ByteBits:0] read_start[  Readers];
+  wire [RegionBits-1:0] even_region[Readers], odd_region[Readers];
   wire [PortBits-1:0] even_word[Regions], odd_word[Regions];
   logic [PortBits-1:0] write_data_q, write_data;
   logic [1:0] write_fine_q;
@@ -94,52 +82,52 @@ module row_buffer
   end
 
   for (genvar r = 0; r < Readers; r++) begin : g_reader
-    logic [Readers-1:0] blocked;
-    logic granted_q;
-    logic [ByteBits:0] byte_q;
-    logic [RegionBits-1:0] even_q, odd_q;
-    logic [PortBits-1:0] data_q;
-    logic [FineBits-1:0] fine_q;
-
     for (genvar p = 0; p < 2; p++) begin : g_parity
       assign read_pair[2*r+p] = pair(read_addr_i[r*AddressBits+ByteBits+:PairBits+1], p == 1);
     end
 
-    for (genvar other = 0; other < Readers; other++) begin : g_other
-      assign blocked[other] = other < r && read_valid_i[other] &&
-          ((read_pair[2*other] >> LineBits) == (read_pair[2*r] >> LineBits) ||
-           (read_pair[2*other+1] >> LineBits) == (read_pair[2*r+1] >> LineBits));
-    end
+    assign read_start[r]  = read_addr_i[r*AddressBits+:ByteBits+1];
+    assign even_region[r] = RegionBits'(read_pair[2*r] >> LineBits);
+    assign odd_region[r]  = RegionBits'(read_pair[2*r+1] >> LineBits);
 
-    assign read_ready_o[r] = blocked == '0;
-    assign read_data_o[r]  = lowered(data_q, ByteBits'(fine_q));
+    if (r == 0) begin : g_first
+      assign read_ready_o[r] = 1'b1;
+    end else begin : g_later
+      logic [r-1:0] blocked;
 
-    always_ff @(posedge clk_i) begin
-      granted_q <= read_valid_i[r] && read_ready_o[r];
-      byte_q <= read_addr_i[r*AddressBits+:ByteBits+1];
-      even_q <= RegionBits'(read_pair[2*r] >> LineBits);
-      odd_q <= RegionBits'(read_pair[2*r+1] >> LineBits);
-      if (granted_q) begin
-        data_q <= lowered(
-            merged(
-                even_word[even_q], odd_word[odd_q], byte_q
-            ),
-            ByteBits'((byte_q >> FineBits) << FineBits)
-        );
-        fine_q <= byte_q[FineBits-1:0];
+      for (genvar other = 0; other < r; other++) begin : g_other
+        assign blocked[other] = read_valid_i[other] &&
+            (even_region[other] == even_region[r] || odd_region[other] == odd_region[r]);
       end
+      assign read_ready_o[r] = blocked == '0;
     end
   end
+
+  row_crossbar #(
+      .PortBytes(PortBytes),
+      .Regions  (Regions),
+      .Readers  (Readers),
+      .ReadBytes(ReadBytes)
+  ) u_crossbar (
+      .clk_i,
+      .granted_i    (read_valid_i & read_ready_o),
+      .start_i      (read_start),
+      .even_region_i(even_region),
+      .odd_region_i (odd_region),
+      .even_word_i  (even_word),
+      .odd_word_i   (odd_word),
+      .data_o       (read_data_o)
+  );
 
   for (genvar b = 0; b < 2 * Regions; b++) begin : g_bank
     localparam int Parity = b % 2;
     logic [PairBits-1:0] write_pair;
     logic [Readers-1:0] wanted;
     logic [PortBits-1:0] word;
-    logic [LineBits-1:0] line[Readers+1]  /*verilator split_var*/;
+    logic [LineBits-1:0] line[Readers]  /*verilator split_var*/;
 
     assign write_pair = pair(write_word_q, Parity == 1);
-    assign line[Readers] = '0;
+    assign line[Readers-1] = LineBits'(read_pair[2*(Readers-1)+Parity]);
     if (Parity == 1) begin : g_odd
       assign odd_word[b/2] = word;
     end else begin : g_even
@@ -147,6 +135,8 @@ module row_buffer
     end
     for (genvar r = 0; r < Readers; r++) begin : g_request
       assign wanted[r] = read_valid_i[r] && (read_pair[2*r+Parity] >> LineBits) == PairBits'(b / 2);
+    end
+    for (genvar r = 0; r < Readers - 1; r++) begin : g_priority
       assign line[r] = wanted[r] ? LineBits'(read_pair[2*r+Parity]) : line[r+1];
     end
 
