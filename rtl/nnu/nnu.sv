@@ -4,6 +4,7 @@
 // a job, or of the sums marked last. Sums are written 11 clocks after their handshake, and wait
 // only while the NNU drains. What the load port writes can be used two clocks later.
 // The host's window may be used only while no job, sums or load from the chip is under way.
+// A job from the port replaces the one that the host wrote.
 module nnu
   import dovela_pkg::*;
   import nnu_pkg::*;
@@ -64,8 +65,14 @@ module nnu
   localparam int PcBits = $clog2(ProgramDepth);
   localparam int WordBits = $clog2(InstructionBytes);
 
-  nnu_job_t host_job;
-  logic host_job_valid, host_running, host_byte_program, host_byte_weights, host_byte_data;
+  nnu_job_t job;
+  logic
+      host_job_valid,
+      host_running,
+      host_byte_program,
+      host_byte_weights,
+      host_byte_data,
+      host_byte_job;
   logic host_reads_program, host_reads_weights, host_reads_data;
   logic [18:0] host_addr;
   logic [7:0] host_byte;
@@ -95,13 +102,21 @@ module nnu
   // verilator lint_on UNUSEDSIGNAL
 
   // The host's bytes share the write ports with results and loads.
-  logic program_write_q;
+  logic program_write_q, program_whole_q;
   logic [WordBits+PcBits-1:0] program_addr_q;
-  logic [Lanes-1:0] program_bytes_q;
+  logic [InstructionBytes-1:0] program_bytes;
   logic [8*Lanes-1:0] program_beat_q;
-  logic [ByteBits+6:0] weights_addr_q;
-  logic [RowBytes-1:0] weights_bytes_q;
+  logic weights_write_q;
+  logic [6:0] weights_row_q;
+  logic [ByteBits-1:0] weights_first_q;
+  logic [ByteBits:0] weights_stop_q;
+  logic [RowBytes-1:0] weights_bytes;
   logic [8*RowBytes-1:0] weights_data_q;
+
+  assign program_bytes =
+      InstructionBytes'({{Lanes - 1{program_whole_q}}, 1'b1}) << program_addr_q[WordBits-1:0];
+  assign weights_bytes = !weights_write_q ? '0 :
+      ({RowBytes{1'b1}} << weights_first_q) & ~({RowBytes{1'b1}} << weights_stop_q);
 
   assign read_valid_o = core_reads || host_reads_data;
   assign read_addr_o = host_reads_data ? AddressBits'(host_addr) : core_addr;
@@ -119,23 +134,22 @@ module nnu
         (host_byte_program || (load_valid_i && load_target_i == LoadTargetProgram));
     if (load_valid_i) begin
       program_addr_q  <= (WordBits + PcBits)'({load_index_i, LaneBits'(0)});
-      program_bytes_q <= '1;
+      program_whole_q <= 1'b1;
       program_beat_q  <= load_data_i;
     end else if (host_byte_program) begin
       program_addr_q  <= host_addr[WordBits+PcBits-1:0];
-      program_bytes_q <= Lanes'(1);
+      program_whole_q <= 1'b0;
       program_beat_q  <= {Lanes{host_byte}};
     end
+    weights_write_q <= host_byte_weights || (result_valid && to_weights);
     if (host_byte_weights) begin
-      weights_addr_q  <= host_addr[ByteBits+6:0];
-      weights_bytes_q <= RowBytes'(1);
-      weights_data_q  <= {RowBytes{host_byte}};
+      {weights_row_q, weights_first_q} <= host_addr[ByteBits+6:0];
+      weights_stop_q <= (ByteBits + 1)'(host_addr[ByteBits-1:0]) + 1'b1;
+      weights_data_q <= {RowBytes{host_byte}};
     end else if (result_valid && to_weights) begin
-      weights_addr_q  <= result_addr[ByteBits+6:0];
-      weights_bytes_q <= ~({RowBytes{1'b1}} << result_high);
-      weights_data_q  <= (8 * RowBytes)'({PortBytes / (4 * Lanes) {result}});
-    end else begin
-      weights_bytes_q <= '0;
+      {weights_row_q, weights_first_q} <= result_addr[ByteBits+6:0];
+      weights_stop_q <= (ByteBits + 1)'(result_addr[ByteBits-1:0]) + (ByteBits + 1)'(result_high);
+      weights_data_q <= (8 * RowBytes)'({PortBytes / (4 * Lanes) {result}});
     end
     {done_q, sums_done_o} <= (rst_ni && result_valid) ? {ends_job, ends_sums} : '0;
   end
@@ -157,6 +171,7 @@ module nnu
       .write_program_o  (host_byte_program),
       .write_weights_o  (host_byte_weights),
       .write_data_o     (host_byte_data),
+      .write_job_o      (host_byte_job),
       .read_program_o   (host_reads_program),
       .read_weights_o   (host_reads_weights),
       .read_data_o      (host_reads_data),
@@ -164,11 +179,22 @@ module nnu
       .program_i        (program_word),
       .weights_i        (weight_row),
       .data_i           (read_data_i[31:0]),
+      .job_i            (job),
       .job_valid_o      (host_job_valid),
       .job_ready_i      (job_ready_o),
-      .job_o            (host_job),
       .job_done_i       (done_q),
       .running_o        (host_running)
+  );
+
+  nnu_job_register u_job (
+      .clk_i,
+      .rst_ni,
+      .load_i (job_valid_i && job_ready_o),
+      .job_i,
+      .write_i(host_byte_job),
+      .addr_i (host_addr[6:0]),
+      .byte_i (host_byte),
+      .job_o  (job)
   );
 
   nnu_core #(
@@ -180,7 +206,9 @@ module nnu
       .rst_ni,
       .job_valid_i(job_valid_i || host_job_valid),
       .job_ready_o,
-      .job_i(host_job_valid ? host_job : job_i),
+      .job_start_i(host_job_valid ? job.start : job_i.start),
+      .job_length_i(PcBits'(host_job_valid ? job.length : job_i.length)),
+      .job_i(job),
       .weight_valid_i,
       .weight_ready_o,
       .weight_data_i,
@@ -196,14 +224,14 @@ module nnu
       .held_a_o(held_a),
       .held_b_o(held_b),
       .program_write_i(program_write_q),
-      .program_write_bytes_i(InstructionBytes'(program_bytes_q) << program_addr_q[WordBits-1:0]),
+      .program_write_bytes_i(program_bytes),
       .program_write_pc_i(program_addr_q[WordBits+:PcBits]),
       .program_write_data_i({InstructionBytes / Lanes{program_beat_q}}),
       .program_peek_i(host_reads_program),
       .program_peek_pc_i(host_addr[WordBits+:PcBits]),
       .program_peek_data_o(program_word),
-      .weights_write_i(weights_bytes_q << weights_addr_q[ByteBits-1:0]),
-      .weights_write_row_i(weights_addr_q[ByteBits+:7]),
+      .weights_write_i(weights_bytes),
+      .weights_write_row_i(weights_row_q),
       .weights_write_data_i(weights_data_q),
       .weights_peek_i(host_reads_weights),
       .weights_peek_row_i(host_addr[ByteBits+:7]),

@@ -15,6 +15,9 @@ module nnu_core
     input logic rst_ni,
     input logic job_valid_i,
     output logic job_ready_o,
+    // The program's place comes with the handshake, and the whole job from the clock after.
+    input logic [PcBits-1:0] job_start_i,
+    input logic [PcBits-1:0] job_length_i,
     input nnu_job_t job_i,
     input logic weight_valid_i,
     output logic weight_ready_o,
@@ -76,14 +79,16 @@ module nnu_core
   logic [CountBits-1:0] passes;
   logic [7:1] valid;
   logic [SliceBits+LaneBits-1:0] last_beat;
-  logic [16*Units-1:0] stream1, weights4, ring4;
+  logic beat_valid1, beat_second1;
+  logic [8*Units-1:0] beat1;
+  logic [16*Units-1:0] weights4, ring4;
 
   nnu_fetch u_fetch (
       .clk_i,
       .rst_ni,
       .start_i       (job_valid_i && job_ready_o),
-      .start_pc_i    (job_i.start),
-      .start_length_i(PcBits'(job_i.length)),
+      .start_pc_i    (job_start_i),
+      .start_length_i(job_length_i),
       .run_i         (running),
       .passes_i      (passes),
       .valid_o       (fetch_valid),
@@ -212,26 +217,30 @@ module nnu_core
       .weight_ready_o,
       .weight_data_i,
       .valid_o(valid),
-      .stream1_o(stream1)
+      .beat_valid1_o(beat_valid1),
+      .beat_second1_o(beat_second1),
+      .beat1_o(beat1)
   );
 
   nnu_weights #(
       .Units(Units)
   ) u_weights (
       .clk_i,
-      .valid_i     (valid[3:1]),
-      .source1_i   (op.instruction.weight),
-      .row1_i      (op.weight_row),
-      .stream1_i   (stream1),
-      .from_data1_i(op.instruction.weight_from_data),
-      .data3_i     (ring4),
-      .weights4_o  (weights4),
-      .write_i     (weights_write_i),
-      .write_row_i (weights_write_row_i),
-      .write_data_i(weights_write_data_i),
-      .peek_i      (weights_peek_i),
-      .peek_row_i  (weights_peek_row_i),
-      .peek_data_o (weights_peek_data_o)
+      .valid_i       (valid[3:2]),
+      .source1_i     (op.instruction.weight),
+      .row1_i        (op.weight_row),
+      .beat_valid1_i (beat_valid1),
+      .beat_second1_i(beat_second1),
+      .beat1_i       (beat1),
+      .from_data1_i  (op.instruction.weight_from_data),
+      .data3_i       (ring4),
+      .weights4_o    (weights4),
+      .write_i       (weights_write_i),
+      .write_row_i   (weights_write_row_i),
+      .write_data_i  (weights_write_data_i),
+      .peek_i        (weights_peek_i),
+      .peek_row_i    (weights_peek_row_i),
+      .peek_data_o   (weights_peek_data_o)
   );
 
   nnu_datapath #(

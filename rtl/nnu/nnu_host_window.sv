@@ -1,4 +1,4 @@
-// The host's window onto the program, weight and data memories, and onto a job of its own.
+// The host's window onto the program, weight and data memories, and onto the job register.
 //
 // An access takes 5 clocks, and longer only if the row buffer refuses its read. A write goes out a
 // byte a clock. While the host's job runs, everything but the status reads 0 and ignores writes.
@@ -22,6 +22,7 @@ module nnu_host_window
     output logic                              write_program_o,
     output logic                              write_weights_o,
     output logic                              write_data_o,
+    output logic                              write_job_o,
     output logic                              read_program_o,
     output logic                              read_weights_o,
     output logic                              read_data_o,
@@ -29,14 +30,12 @@ module nnu_host_window
     input  logic     [8*InstructionBytes-1:0] program_i,
     input  logic     [          16*Units-1:0] weights_i,
     input  logic     [                  31:0] data_i,
+    input  nnu_job_t                          job_i,
     output logic                              job_valid_o,
     input  logic                              job_ready_i,
-    output nnu_job_t                          job_o,
     input  logic                              job_done_i,
     output logic                              running_o
 );
-  localparam int JobBytes = (NnuJobBits + 7) / 8;
-
   // One-hot, in the order of the address bits that choose them.
   logic data_q, weights_q, program_q, control_q, job_q;
   logic [4:0] chosen;
@@ -44,7 +43,6 @@ module nnu_host_window
   logic [31:0] wdata_q, data_word_q, weights_word_q, program_word_q, job_word_q;
   logic [127:0] job_words_q;
   logic reads_q, begins, reads, writes;
-  logic [8*JobBytes-1:0] record_q;
 
   function automatic logic [4:0] region(input logic [19:0] addr);
     if ((addr & 20'(HostData)) != '0) region = 5'b10000;
@@ -59,11 +57,11 @@ module nnu_host_window
   assign byte_o = wdata_q[7:0];
   assign chosen = region({host_addr_i, 2'b00}) & (running_o ? 5'b00010 : 5'b11111);
   assign {write_weights_o, write_program_o} = {weights_q, program_q} & {2{writes}};
+  assign write_job_o = job_q && writes;
   assign {read_weights_o, read_program_o} = {weights_q, program_q} & {2{reads}};
-  assign job_o = record_q[NnuJobBits-1:0];
 
   always_ff @(posedge clk_i) begin
-    if (phase_q[1]) job_words_q <= 128'(record_q >> {addr_o[6:4], 7'd0});
+    if (phase_q[1]) job_words_q <= 128'(job_i >> {addr_o[6:4], 7'd0});
     if (phase_q[2]) begin
       data_word_q <= data_i;
       weights_word_q <= weights_i[32*addr_o[$clog2(Units):2]+:32];
@@ -89,7 +87,7 @@ module nnu_host_window
     end
 
     if (!rst_ni) begin
-      {phase_q, strobe_q, host_ready_o, job_valid_o, running_o, record_q} <= '0;
+      {phase_q, strobe_q, host_ready_o, job_valid_o, running_o} <= '0;
       {read_data_o, write_data_o} <= '0;
     end else begin
       // These two steer the row buffer's ports, so they come straight from registers.
@@ -97,11 +95,6 @@ module nnu_host_window
       write_data_o <= begins ? (chosen[4] && host_write_i && host_strobe_i[0]) : (data_q && strobe_q[1]);
       if (!read_data_o || read_data_ready_i) {host_ready_o, phase_q} <= {phase_q, begins};
       strobe_q <= (begins && host_write_i) ? host_strobe_i : (strobe_q >> 1);
-      if (writes && job_q) begin
-        for (int i = 0; i < JobBytes; i++) begin
-          record_q[8*i+:8] <= addr_o[6:0] == 7'(i) ? byte_o : record_q[8*i+:8];
-        end
-      end
       if (writes && control_q && phase_q[0] && byte_o[0] && !running_o) begin
         {job_valid_o, running_o} <= '1;
       end else begin
@@ -116,12 +109,12 @@ module nnu_host_window
   // verilog_format: off
   `DOVELA_STREAM(access_is_held, host_valid_i, host_ready_o,
       {host_write_i, host_addr_i, host_wdata_i, host_strobe_i})
-  `DOVELA_STREAM(job_is_held, job_valid_o, job_ready_i, job_o)
+  `DOVELA_STREAM(job_is_held, job_valid_o, job_ready_i, job_i)
   `DOVELA_ASSERT(phase_is_one_hot, phase_q != '0, `DOVELA_ONE_HOT(phase_q))
   `DOVELA_ASSERT(one_region_is_chosen, begins && !running_o, `DOVELA_ONE_HOT(chosen))
   `DOVELA_ASSERT(a_job_locks_out_reads, running_o,
       !(read_program_o || read_weights_o || read_data_o))
   `DOVELA_ASSERT(a_job_locks_out_writes, running_o,
-      !(write_program_o || write_weights_o || write_data_o))
+      !(write_program_o || write_weights_o || write_data_o || write_job_o))
 `endif
 endmodule

@@ -10,21 +10,24 @@ module nnu_issue
     parameter  int BeatBits = 3,
     localparam int HalfBits = 8 * Units
 ) (
-    input  logic                    clk_i,
-    input  logic                    rst_ni,
-    input  logic                    op_valid_i,
-    output logic                    op_ready_o,
-    input  needs_t                  op_needs_i,
+    input  logic                  clk_i,
+    input  logic                  rst_ni,
+    input  logic                  op_valid_i,
+    output logic                  op_ready_o,
+    input  needs_t                op_needs_i,
     // If it drains, it sends op_last_beat_i + 1 beats to the activation unit.
-    input  logic   [  BeatBits-1:0] op_last_beat_i,
-    output logic                    read_valid_o,
-    input  logic                    read_ready_i,
-    input  logic                    weight_valid_i,
-    output logic                    weight_ready_o,
-    input  logic   [  HalfBits-1:0] weight_data_i,
+    input  logic   [BeatBits-1:0] op_last_beat_i,
+    output logic                  read_valid_o,
+    input  logic                  read_ready_i,
+    input  logic                  weight_valid_i,
+    output logic                  weight_ready_o,
+    input  logic   [HalfBits-1:0] weight_data_i,
     // Bit k: an operation was issued k clocks ago.
-    output logic   [           7:1] valid_o,
-    output logic   [2*HalfBits-1:0] stream1_o
+    output logic   [         7:1] valid_o,
+    // A beat left the stream a clock ago, and whether it is the second of its row.
+    output logic                  beat_valid1_o,
+    output logic                  beat_second1_o,
+    output logic   [HalfBits-1:0] beat1_o
 );
   // Clocks after a step's beat during which its result cannot be read yet.
   localparam int TempClocks = 10;
@@ -34,8 +37,8 @@ module nnu_issue
   logic [TempClocks-1:0] temp_busy_q;
   logic [WriteClocks-1:0] write_busy_q;
   logic draining_q, word_table_q, weights_busy_q, has_half_q;
-  logic beat_valid, wants_half, unblocked, issue, drain;
-  logic [HalfBits-1:0] beat, low_q, high_q;
+  logic beat_valid, beat_ready, wants_half, unblocked, issue, drain;
+  logic [HalfBits-1:0] beat;
 
   assign wants_half = op_needs_i.streams && op_needs_i.two_beats && !has_half_q;
   assign unblocked = op_valid_i && !wants_half && (beat_valid || !op_needs_i.streams) &&
@@ -45,13 +48,11 @@ module nnu_issue
   assign issue = unblocked && (read_ready_i || !op_needs_i.loads);
   assign drain = issue && op_needs_i.drains;
   assign op_ready_o = issue;
-  assign stream1_o = {high_q, low_q};
+  assign beat_ready = (op_valid_i && wants_half) || (issue && op_needs_i.streams);
 
   always_ff @(posedge clk_i) begin
-    if (op_valid_i && op_needs_i.streams && beat_valid) begin
-      high_q <= beat;
-      if (!has_half_q) low_q <= beat;
-    end
+    if (op_valid_i && op_needs_i.streams && beat_valid) beat1_o <= beat;
+    {beat_valid1_o, beat_second1_o} <= {beat_valid && beat_ready, has_half_q};
 
     if (!draining_q) {beats_left_q, word_table_q} <= {op_last_beat_i, op_needs_i.word_table};
     else beats_left_q <= beats_left_q - 1'b1;
@@ -79,7 +80,7 @@ module nnu_issue
       .in_ready_o (weight_ready_o),
       .in_data_i  (weight_data_i),
       .out_valid_o(beat_valid),
-      .out_ready_i((op_valid_i && wants_half) || (issue && op_needs_i.streams)),
+      .out_ready_i(beat_ready),
       .out_data_o (beat)
   );
 

@@ -17,6 +17,7 @@ module nnu_sequencer
     input  logic                               rst_ni,
     input  logic                               job_valid_i,
     output logic                               job_ready_o,
+    // Held from the clock after its handshake until the next one.
     input  nnu_job_t                           job_i,
     output logic                               fetch_run_o,
     output logic             [  CountBits-1:0] fetch_passes_o,
@@ -49,13 +50,9 @@ module nnu_sequencer
   localparam int LaneBits = $clog2(Lanes);
   localparam int WidthBits = $clog2(2 * Units) + 1;
 
-  // The program counter takes the start and the length as the job comes in.
-  // verilator lint_off UNUSEDSIGNAL
-  nnu_job_t job_q;
-  // verilator lint_on UNUSEDSIGNAL
   nnu_instruction_t decode_q, offset_q;
   logic running_q, start_q;
-  logic [WidthBits-1:0] width, full_lanes_q;
+  logic [WidthBits-1:0] full_lanes_q;
   logic [5:0] points_q;
 
   // The decode stage.
@@ -77,7 +74,8 @@ module nnu_sequencer
 
   // The address stage.
   logic [AddressBits-1:0] out_addr;
-  logic [ExtentBits-1:0] out_low, out_high, weight_bytes_q;
+  logic [ExtentBits-1:0] out_low, out_high;
+  logic [WidthBits-1:0] weight_bytes_q;
   logic [6:0] result_row_q;
 
   // The offset stage reads the job too, so it must move on as a new job comes in.
@@ -87,13 +85,12 @@ module nnu_sequencer
   assign next_point = step && last_repeat_q && ends_point_q;
   assign ends_job = last_repeat_q && ends_point_q && last_point;
   assign reads_a = decode_q.data == DataSourceA;
-  assign width = WidthBits'(job_q.wide ? Units : 2 * Units);
   assign read_index = index_q +
       7'(decode_q.weight == WeightSourceMemory || decode_q.weight == WeightSourceCopy);
   assign no_slices = lanes_q == '0 || offset_q.route.to == DestinationNone;
 
   assign fetch_run_o = running_q;
-  assign fetch_passes_o = job_q.passes;
+  assign fetch_passes_o = job_i.passes;
   assign fetch_ready_o = !decoding_q || (op_ready_i && last_repeat_q);
   assign decode = fetch_valid_i && fetch_ready_o;
 
@@ -113,12 +110,12 @@ module nnu_sequencer
 
     if (op_ready_i && offsetting_q) begin
       op_instruction_o <= offset_q;
-      {op_wide_o, op_pad_o} <= {job_q.wide, job_q.pad};
+      {op_wide_o, op_pad_o} <= {job_i.wide, job_i.pad};
       {op_fresh_o, op_waits_o, op_ends_job_o} <= {restarts_q, waits_q, ends_job_q};
       {op_weight_row_o, op_parameter_o, result_row_q} <= {row_q, parameter_q, write_row_q};
-      op_two_beats_o <= lanes_q > (width >> 1);
+      op_two_beats_o <= lanes_q > (WidthBits'(Units) >> job_i.wide);
       op_last_slice_o <= no_slices ? '0 : SliceBits'((lanes_q - 1'b1) >> LaneBits);
-      weight_bytes_q <= bytes < ExtentBits'(2 * Units) ? bytes : ExtentBits'(2 * Units);
+      weight_bytes_q <= bytes < ExtentBits'(2 * Units) ? WidthBits'(bytes) : WidthBits'(2 * Units);
     end
 
     if (step) begin
@@ -133,7 +130,7 @@ module nnu_sequencer
       row_q <= weight_base + index_q;
       write_row_q <= weight_base + read_index;
       {parameter_q, restarts_q, ends_job_q} <= {parameter_entry, fresh_q, ends_job};
-      waits_q <= begins_point_q && (job_q.serial || (job_q.fence && first_point));
+      waits_q <= begins_point_q && (job_i.serial || (job_i.fence && first_point));
     end
 
     if (start_q || next_point) begin
@@ -150,20 +147,18 @@ module nnu_sequencer
       ends_point_q <= fetch_ends_point_i;
       counted_q <= fetch_instruction_i.repeats == '0;
       last_repeat_q <= fetch_instruction_i.repeats[15:1] == '0 &&
-          (fetch_instruction_i.repeats[0] || job_q.count == 1);
+          (fetch_instruction_i.repeats[0] || job_i.count == 1);
       next_repeat_q <= 2;
     end else if (step) begin
-      last_repeat_q <= next_repeat_q == (counted_q ? job_q.count : decode_q.repeats);
+      last_repeat_q <= next_repeat_q == (counted_q ? job_i.count : decode_q.repeats);
       next_repeat_q <= next_repeat_q + 1'b1;
     end
 
     if (start_q) begin
-      full_lanes_q <= job_q.chunk_lanes < NnuLaneBits'(width) ?
-          WidthBits'(job_q.chunk_lanes) : width;
-      points_q <= 6'(job_q.data_point) + 6'(job_q.weight_point) - 6'(job_q.output_point);
+      full_lanes_q <= job_i.chunk_lanes < (NnuLaneBits'(2 * Units) >> job_i.wide) ?
+          WidthBits'(job_i.chunk_lanes) : (WidthBits'(2 * Units) >> job_i.wide);
+      points_q <= 6'(job_i.data_point) + 6'(job_i.weight_point) - 6'(job_i.output_point);
     end
-
-    if (job_valid_i && job_ready_o) job_q <= job_i;
   end
 
   nnu_points u_points (
@@ -171,7 +166,7 @@ module nnu_sequencer
       .start_i     (start_q),
       .next_point_i(next_point),
       .next_tap_i  (step && reads_a),
-      .job_i       (job_q),
+      .job_i,
       .first_o     (first_point),
       .last_o      (last_point),
       .row_o       (row),
@@ -188,7 +183,7 @@ module nnu_sequencer
   ) u_read (
       .clk_i,
       .enable_i(op_ready_i && offsetting_q),
-      .window_i(reads_a_q ? job_q.a : job_q.b),
+      .window_i(reads_a_q ? job_i.a : job_i.b),
       .row_i   (read_row_q),
       .col_i   (read_col_q),
       .limit_i (RangeBits'(PortBytes)),
@@ -205,7 +200,7 @@ module nnu_sequencer
   ) u_write (
       .clk_i,
       .enable_i(op_ready_i && offsetting_q),
-      .window_i(job_q.out),
+      .window_i(job_i.out),
       .row_i   (out_row_q),
       .col_i   (out_col_q),
       .limit_i (bytes),
@@ -218,7 +213,7 @@ module nnu_sequencer
       op_instruction_o.route.to == DestinationWeights ?
       {AddressBits'(result_row_q) << $clog2(
       2 * Units
-  ), ExtentBits'(0), weight_bytes_q} : {out_addr, out_low, out_high};
+  ), ExtentBits'(0), ExtentBits'(weight_bytes_q)} : {out_addr, out_low, out_high};
 
 `ifndef SYNTHESIS
   `include "dovela_assertions.svh"

@@ -86,6 +86,7 @@ class NnuPredictor(Predictor):
 
     def write_job(self, transfer: Transfer) -> None:
         self.jobs.append(NnuJob.from_int(transfer.beat["record"]))
+        self._host_job[:JOB_BYTES] = _to_bytes(transfer.beat["record"], JOB_BYTES)
 
     def write_job_done(self, transfer: Transfer) -> None:
         if not self.jobs:

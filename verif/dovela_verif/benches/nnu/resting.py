@@ -8,7 +8,7 @@ _LANE_MEMORIES = ("u_parameters", "g_temps[0].u_ram", "u_table")
 
 RESTING: dict[str, tuple[list[str], list[str]]] = {
     "loader": ([f"{_CORE}.u_datapath.u_loader.*_q", f"{_CORE}.u_datapath.upper4_q"], []),
-    "weight_stream": ([f"{_CORE}.u_weights.stream?_q"], []),
+    "weight_stream": ([f"{_CORE}.u_weights.stream*_q"], []),
     "weight_memory": ([], [f"{_CORE}.u_weights.u_memory.{port}_i" for port in ("read", "write")]),
     "units": ([f"{_CORE}.u_datapath.g_unit[0].u_unit.*[56]_q"], []),
     "activation": (
