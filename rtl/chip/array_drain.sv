@@ -2,6 +2,7 @@
 // One a clock, except during hold_i. The job is held at the input until its last one is on offer.
 module array_drain
   import dovela_pkg::*;
+  import chip_pkg::*;
 #(
     parameter int Cols = 16
 ) (
@@ -10,10 +11,7 @@ module array_drain
     input  logic                                 hold_i,
     input  logic                                 job_valid_i,
     output logic                                 job_ready_o,
-    // What concerns the source is array_feeder's.
-    // verilator lint_off UNUSEDSIGNAL
-    input  array_job_t                           job_i,
-    // verilator lint_on UNUSEDSIGNAL
+    input  drain_job_t                           job_i,
     output logic                                 label_valid_o,
     input  logic                                 label_ready_i,
     output activation_step_t                     label_step_o,

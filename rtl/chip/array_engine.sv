@@ -34,7 +34,8 @@ module array_engine
     output logic                                 wait_weights_o,
     output logic                                 wait_output_o
 );
-  array_job_t feeder_job_q, drain_job;
+  feeder_job_t feeder_job, feeder_job_q;
+  drain_job_t next_drain_job, drain_job;
   logic [9*Size-1:0] value_data;
   vector_flags_t value_flags;
   logic feeder_valid_q, feeder_ready, drain_room, drain_valid, drain_ready;
@@ -47,20 +48,35 @@ module array_engine
   assign wait_weights_o = value_valid && tile_due;
   assign wait_output_o = value_valid && !value_ready && !tile_due;
 
+  assign feeder_job.source = job_i.source;
+  assign feeder_job.points = job_i.points;
+  assign feeder_job.taps = job_i.taps;
+  assign feeder_job.tiles = job_i.tiles;
+  assign feeder_job.last_rows = job_i.last_rows;
+  assign feeder_job.wide = job_i.wide;
+  assign feeder_job.is_unsigned = job_i.is_unsigned;
+  assign feeder_job.zero_point = job_i.zero_point;
+
+  assign next_drain_job.out = job_i.out;
+  assign next_drain_job.points = job_i.points;
+  assign next_drain_job.last_cols = job_i.last_cols;
+  assign next_drain_job.parameter_base = job_i.parameter_base;
+  assign next_drain_job.step = job_i.step;
+
   always_ff @(posedge clk_i) begin
     if (!rst_ni) feeder_valid_q <= 1'b0;
     else feeder_valid_q <= feeder_valid_q ? !feeder_ready : (job_valid_i && drain_room);
-    if (job_valid_i && job_ready_o) feeder_job_q <= job_i;
+    if (job_valid_i && job_ready_o) feeder_job_q <= feeder_job;
   end
 
   skid_buffer #(
-      .Width(ArrayJobBits)
+      .Width($bits(drain_job_t))
   ) u_drain_jobs (
       .clk_i,
       .rst_ni,
       .in_valid_i (job_valid_i && !feeder_valid_q),
       .in_ready_o (drain_room),
-      .in_data_i  (job_i),
+      .in_data_i  (next_drain_job),
       .out_valid_o(drain_valid),
       .out_ready_i(drain_ready),
       .out_data_o (drain_job)

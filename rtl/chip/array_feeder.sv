@@ -11,10 +11,7 @@ module array_feeder
     input  logic                            rst_ni,
     input  logic                            job_valid_i,
     output logic                            job_ready_o,
-    // What concerns the results is array_drain's.
-    // verilator lint_off UNUSEDSIGNAL
-    input  array_job_t                      job_i,
-    // verilator lint_on UNUSEDSIGNAL
+    input  feeder_job_t                     job_i,
     output logic                            read_valid_o,
     input  logic                            read_ready_i,
     output logic          [AddressBits-1:0] read_addr_o,

@@ -47,6 +47,27 @@ package chip_pkg;
     logic last;
   } beat_write_t;
 
+  // The part of an array job that says which vectors to feed.
+  typedef struct packed {
+    dovela_pkg::window_t source;
+    dovela_pkg::points_t points;
+    dovela_pkg::taps_t taps;
+    logic [dovela_pkg::CountBits-1:0] tiles;
+    logic [5:0] last_rows;
+    logic wide;
+    logic is_unsigned;
+    logic [7:0] zero_point;
+  } feeder_job_t;
+
+  // The part that says what becomes of the sums.
+  typedef struct packed {
+    dovela_pkg::window_t out;
+    dovela_pkg::points_t points;
+    logic [5:0] last_cols;
+    logic [6:0] parameter_base;
+    dovela_pkg::activation_step_t step;
+  } drain_job_t;
+
   // What a vector means to the matrix unit, whose value ports explain each flag.
   typedef struct packed {
     logic switches;

@@ -19,13 +19,11 @@ module command_queue
     output logic                   waiting_o
 );
   localparam int BeatBits = 8 * BeatBytes;
-  localparam int Beats = (HeaderBits + BodyBits + BeatBits - 1) / BeatBits;
+  localparam int CommandBits = HeaderBits + BodyBits;
+  localparam int Beats = (CommandBits + BeatBits - 1) / BeatBits;
   localparam int WaitsAt = HeaderBits - 3 * WaitBits;
 
-  // The opcode and the padding end here.
-  // verilator lint_off UNUSEDSIGNAL
-  logic [Beats*BeatBits-1:0] command_q;
-  // verilator lint_on UNUSEDSIGNAL
+  logic [CommandBits-1:WaitsAt] command_q;
   logic [$clog2(Beats+1)-1:0] held_q;
   logic [BeatBits-1:0] beat;
   logic [2:0] behind;
@@ -63,7 +61,17 @@ module command_queue
       if (behind == '0) body_valid_o <= 1'b1;
     end else if (beat_valid) begin
       held_q <= held_q + 1'b1;
-      command_q <= (Beats * BeatBits)'({beat, command_q} >> BeatBits);
+    end
+  end
+
+  // Each beat goes straight to its place, so the opcode and the padding need no registers.
+  for (genvar b = 0; b < Beats; b++) begin : g_beat
+    localparam int First = b == 0 ? WaitsAt : b * BeatBits;
+    localparam int Bits = (b == Beats - 1 ? CommandBits : (b + 1) * BeatBits) - First;
+
+    always_ff @(posedge clk_i) begin
+      if (beat_valid && held_q == $bits(held_q)'(b))
+        command_q[First+:Bits] <= beat[First%BeatBits+:Bits];
     end
   end
 

@@ -51,6 +51,12 @@ module tile_former
   assign step = cut && !zeros_due_q;
   assign ends = step && last == '1;
 
+  // Long steps go first, since each leaves fewer bytes for the next to move.
+  function automatic logic [8*Cols-1:0] raised(input logic [16*Cols-1:0] groups);
+    for (int s = ByteBits - 1; s >= 0; s--) groups <<= {spare_q & (ByteBits'(1) << s), 3'b000};
+    return groups[8*Cols+:8*Cols];
+  endfunction
+
   function automatic logic [8:0] widened(input logic [7:0] value);
     widened = {value[7] && !cut_unsigned_q, value};
   endfunction
@@ -82,7 +88,7 @@ module tile_former
       zeros_due_q <= shape_i.zero_row && step && last[1:0] == '1;
       if (hungry) held_q <= raw_data_i;
       // Columns past the row's width get the bytes after it, which no result uses.
-      cut_q <= (8 * Cols)'(({hungry ? raw_data_i : held_q, held_q} << {spare_q, 3'b000}) >> (8 * Cols));
+      cut_q <= raised({hungry ? raw_data_i : held_q, held_q});
       cut_last_q <= last[0];
       cut_zeros_q <= zeros_due_q;
       cut_own_q <= shape_i.zero_row;

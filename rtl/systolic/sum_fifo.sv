@@ -1,5 +1,5 @@
-// Queues finished sums and takes out the array's skew: each column writes its own memory in its
-// own clock, and a row of sums is offered two clocks after its last column came.
+// Queues finished sums and takes out the array's skew: each column writes its own memory, a clock
+// after the column before. A row of sums is offered two clocks after its last column came.
 //
 // Writes cannot wait, so a place is reserved beforehand, while room_o is high. Depth is a power
 // of two; Depth + 1 rows can be reserved and not yet taken.
@@ -47,9 +47,13 @@ module sum_fifo #(
   for (genvar c = 0; c < Cols; c++) begin : g_column
     logic [AddrBits-1:0] write_addr_q;
 
-    always_ff @(posedge clk_i) begin
-      if (!rst_ni) write_addr_q <= '0;
-      else if (write_i[c]) write_addr_q <= write_addr_q + 1'b1;
+    if (c == 0) begin : g_counted
+      always_ff @(posedge clk_i) begin
+        if (!rst_ni) write_addr_q <= '0;
+        else if (write_i[c]) write_addr_q <= write_addr_q + 1'b1;
+      end
+    end else begin : g_passed_on
+      always_ff @(posedge clk_i) write_addr_q <= g_column[c-1].write_addr_q;
     end
 
     ram #(
