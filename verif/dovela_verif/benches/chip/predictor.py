@@ -71,8 +71,12 @@ class ChipPredictor(Predictor):
         run = PredictedRun(completion, self.golden.copy(), request.memory.copy())
         self.ports["began"].write(run)
         if not request.faults:
+            setting = (run.memory, self.ports["effect"].write, _window(request))
             try:
-                self.golden.run(run.memory, self.ports["effect"].write, _window(request))
+                if request.deposits and request.deposits.shortened:
+                    self.golden.execute(request.commands, *setting)
+                else:
+                    self.golden.run(*setting)
             except Fault as fault:
                 run.fault = fault
         self.ports["ended"].write(run)

@@ -39,7 +39,7 @@ class Request:
     may_hang: bool = False
     """It may also need an abort to end."""
     deposits: Deposits | None = None
-    """What is added to the chip's counters as the run begins."""
+    """What is added to the chip's counters, as the run begins or during it."""
 
     @property
     def window(self) -> tuple[int, int]:
@@ -56,6 +56,8 @@ class Request:
         """Those before END, or before the first that is illegal."""
         if self.image:
             return list(self.image.commands)
+        if self.deposits and self.deposits.shortened:
+            return list(self.deposits.shortened)
         commands: list[Command] = []
         with suppress(Fault):
             commands.extend(decode_program(self.memory.tobytes(), self.config))

@@ -126,7 +126,9 @@ def transfer(draft: CommandDraft, ground: Ground, route: Route) -> list[Body]:
         source_block(draft, ground, name, groups, beat)
         return [draft.record(DmaJob, kind)]
     draft.fix(f"{name}.groups", groups)
-    draft.fix(f"{name}.span.beats", groups if form == RAW else 1)
+    # A store finds its own length, and a chained load takes its own from the pointers.
+    lengths = draft.leaves[f"{name}.span.beats"].legal
+    draft.take(f"{name}.span.beats", draft.between(lengths[0], lengths[-1]))
     beats = max(chain, 1) * worst_case_bytes(groups, form, beat, beat) // beat + bool(chain)
     ground.claim(_place(draft, f"{name}.span", beats, external=False), beats)
     job = draft.record(DmaJob, kind)

@@ -127,6 +127,7 @@ def _legal(config: Config) -> dict[str, range]:
         "*.tail": range(size),
         "*_weights.*period": range(WEIGHT_PERIOD + 1),
         "*.place.external": range(ADDRESS_SPACE // burst_bytes(config)),
+        "store.block.span.beats": range(1, 1 << BEAT_COUNT_BITS),
         # These are the lengths of raw blocks.
         "nnu_weights.span.beats": range(row_beats, groups * row_beats, row_beats),
         "*.span.beats": range(1, groups),

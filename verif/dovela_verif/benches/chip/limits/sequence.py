@@ -1,10 +1,14 @@
 """The base of the sequences that take the commands' fields to their limits."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
-from dovela_verif.benches.chip.limits.blocks import PROGRAM_BEATS
+from dovela.commands import Body
+from dovela_verif.benches.chip.limits import jobs
+from dovela_verif.benches.chip.limits.blocks import PROGRAM_BEATS, Ground
 from dovela_verif.benches.chip.limits.coverpoints import Coverpoint, coverpoints
-from dovela_verif.benches.chip.limits.fields import flatten, kind_of
+from dovela_verif.benches.chip.limits.draft import CommandDraft, Unfit
+from dovela_verif.benches.chip.limits.fields import Values, flatten, kind_of
 from dovela_verif.benches.chip.limits.search import WINDOW, Goal, Search
 from dovela_verif.benches.chip.memory import PROMPT, Bytes
 from dovela_verif.benches.chip.random_parts import RandomParts
@@ -15,6 +19,7 @@ BRIEF_CLOCKS = 1 << 10
 """Every bin that takes no longer runs to its end."""
 
 _SCRIPT_CLOCKS = 100_000
+_MOST_TRIES = 1000
 
 
 class LimitSequence(ChipSequence):
@@ -44,6 +49,15 @@ class LimitSequence(ChipSequence):
 
     def parts(self) -> RandomParts:
         return RandomParts(self.env.config, self.rng, PROGRAM_BEATS)
+
+    def draw(self, pins: Values, kind: str) -> tuple[Ground, list[Body]]:
+        """Commands that run by themselves, among them one of `kind` with these values."""
+        for _ in range(_MOST_TRIES):
+            ground = Ground(self.env.config, self.rng)
+            with suppress(Unfit):
+                draft = CommandDraft(self.parts(), pins, lambda name: None)
+                return ground, jobs.draw(draft, ground, kind)
+        raise Unfit(f"no legal command has {pins}")
 
     async def meet(self, wanted: Callable[[Coverpoint, int], bool]) -> None:
         """Run, to their end, commands whose results depend on each wanted bin."""

@@ -14,6 +14,7 @@ class AccessWhileBusy(ChipSequence):
     async def body(self) -> None:
         host, scoreboard = self.env.host, self.env.scoreboard
         request = self.request(self.mixture(rounds=2))
+        await self.window_is_open()
         await self.env.start(request)
         model = self.env.registers
         for register in (model.image, model.window_base, model.window_size):
@@ -27,3 +28,8 @@ class AccessWhileBusy(ChipSequence):
         scoreboard.compare(1, await host.read(Register.STATUS), "STATUS")
         scoreboard.compare(0, await host.read(Register.INTERRUPT), "INTERRUPT")
         await self.env.finish(request)
+        await self.window_is_open()
+
+    async def window_is_open(self) -> None:
+        running = await self.env.host.read(Register.NNU + HOST_CONTROL)
+        self.env.scoreboard.compare(0, running, "the status of the NNU's window")

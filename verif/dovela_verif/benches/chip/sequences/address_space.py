@@ -6,9 +6,19 @@ past a burst by one bit, for each bit, which must stop the run.
 
 from dataclasses import replace
 
-from dovela.commands import IMAGE_ALIGN_BITS, Block, Place, Route, Span, Status
+from dovela.commands import (
+    BEAT_COUNT_BITS,
+    IMAGE_ALIGN_BITS,
+    Block,
+    Chain,
+    Place,
+    Route,
+    Span,
+    Status,
+)
 from dovela.config import BURST_BEATS, burst_bytes
 from dovela_verif.benches.chip.limits.fields import ADDRESS_SPACE
+from dovela_verif.benches.chip.limits.search import WINDOW
 from dovela_verif.benches.chip.recording import Kind
 from dovela_verif.benches.chip.script import Script
 from dovela_verif.benches.chip.sequence import EVERY_SIZE, ChipSequence
@@ -34,6 +44,8 @@ class AddressSpace(ChipSequence):
         self.count_addresses()
         for bit in range(1, BITS - IMAGE_ALIGN_BITS):
             await self.run(self.carrying(bit))
+        await self.run(self.at_the_top())
+        await self.run(self.far_pointers())
         for bit in range(BITS):
             await self.run(self.below_the_window(bit))
             for route in (Route.LOAD, Route.STORE):
@@ -61,6 +73,23 @@ class AddressSpace(ChipSequence):
             if script := self.image(offset, Route.LOAD, Route.STORE):
                 low = (1 << base.bit_length() - 1) - 1 if bit % 2 else self.between(0, base)
                 return self.request(script, base=base, granted=(low, end - low))
+
+    def at_the_top(self) -> Request:
+        """The block and the window end with the address space."""
+        size = 2 * PROGRAM_BEATS * self.env.config.beat_bytes
+        script, base = self.image(size - self.burst, Route.LOAD, Route.STORE), ADDRESS_SPACE - size
+        assert script
+        return self.request(script, base=base, granted=(base, size))
+
+    def far_pointers(self) -> Request:
+        """A chained block ends at the last beat that a pointer can name, between two near ones."""
+        script = Script(self.env.config, PROGRAM_BEATS)
+        noise = script.block(self.rng.bytes(MEMORY_BURSTS * self.burst - script.size))
+        script.transfer(Route.LOAD, noise, 0)
+        for end in (2 * PROGRAM_BEATS, (1 << BEAT_COUNT_BITS) - 1, 2 * PROGRAM_BEATS):
+            for route, address in ((Route.STORE, 0), (Route.LOAD, self.burst)):
+                script.transfer(route, Block(Span(Place(), end - 1)), address, chain=Chain.FIRST)
+        return self.request(script, base=WINDOW[0], granted=WINDOW)
 
     def below_the_window(self, bit: int) -> Request:
         base = limits.one_bit_pairs(BITS, self.rng)[bit][0] & -1 << IMAGE_ALIGN_BITS

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 from itertools import product
+from pathlib import Path
 
 from dovela.commands import ArrayWeights, Block, DmaJob, Status
 from dovela.window import Points
+from dovela_verif.bench import Case
 from dovela_verif.benches.chip.fault_coverage import MOST_EXTRA_BEATS
 from dovela_verif.benches.chip.monitor import UNPACKERS
 from dovela_verif.benches.chip.sequence import ANY_SIZE, ChipSequence
@@ -17,8 +19,12 @@ class CorruptStreams(ChipSequence):
     simulators = ("verilator",)
     cost = 3
 
+    @classmethod
+    def cases(cls, zoo: Path | None) -> list[Case]:
+        return [Case("every_damage"), Case("cut", targets=("small_toggles",))]
+
     async def body(self) -> None:
-        for unpacker, damage in product(UNPACKERS, DAMAGES):
+        for unpacker, damage in product(UNPACKERS, ("cut",) if self.case == "cut" else DAMAGES):
             script = self.script()
             script.packed, first = True, len(script.commands)
             if unpacker == "dma":

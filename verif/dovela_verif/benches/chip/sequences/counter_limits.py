@@ -42,7 +42,7 @@ class CounterLimits(ChipSequence):
     async def carry_into(self, bit: int) -> None:
         script = self.sequel()
         if bit >= WAIT_BITS - 1:
-            _collide(script)
+            collide(script)
         script.serial = True
         for name in self.rng.permutation(["array", "nnu", "load"] * FEW_COMMANDS):
             script.operations[name]()
@@ -83,7 +83,7 @@ class CounterLimits(ChipSequence):
         self.env.listen(sample)
 
 
-def _collide(script: RandomScript) -> None:
+def collide(script: RandomScript) -> None:
     """Both engines read one address and rescale, for long enough that the array waits for each.
 
     All points of a job store the same bytes in the same place, so the jobs fit any buffer.

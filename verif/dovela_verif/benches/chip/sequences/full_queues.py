@@ -1,18 +1,24 @@
 """Each queue fills behind a long job, with every number of commands unfinished when END is read."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from dovela.commands import ENGINES, Command, Opcode, command_bytes
+from dovela.commands import ENGINES, Command, Opcode, Route, command_bytes
+from dovela.config import BURST_BEATS, OUTSTANDING_BURSTS
 from dovela.nnu import jobs, programs
-from dovela.nnu.isa import ActivationStep, NnuInstruction, NnuOp, WeightSource, WordSize
+from dovela.nnu.isa import ActivationStep, NnuInstruction, NnuJob, NnuOp, WeightSource, WordSize
 from dovela.window import Points, Tap, Taps
+from dovela_verif.bench import Case
+from dovela_verif.benches.chip.memory import Bus
 from dovela_verif.benches.chip.random_script import RandomScript
+from dovela_verif.benches.chip.script import Script
 from dovela_verif.benches.chip.sequence import EVERY_DEPTH, ChipSequence
 
 DELAY = 1500
 LONG_BLOCK = 400
+STARVED_JOBS = 6
 OPERATIONS = dict(zip(ENGINES, ("array", "nnu", "load"), strict=True))
 
 
@@ -22,9 +28,21 @@ class FullQueues(ChipSequence):
     nightly_seeds = 2
     cost = 3
 
+    @classmethod
+    def cases(cls, zoo: Path | None) -> list[Case]:
+        return [Case("jobs"), Case("data", targets=(*EVERY_DEPTH, "small_toggles"))]
+
     async def body(self) -> None:
-        config = self.env.config
         await self.prime()
+        if self.case == "jobs":
+            await self.fill_with_jobs()
+        else:
+            await self.fill_with_weights()
+            await self.starve_jobs()
+            await self.hold_responses()
+
+    async def fill_with_jobs(self) -> None:
+        config = self.env.config
         for opcode, name in OPERATIONS.items():
             most = config.queue_beats * config.beat_bytes // command_bytes(opcode, config)
             # The run may not end while the dealt and the finished differ, in whichever bit.
@@ -33,6 +51,9 @@ class FullQueues(ChipSequence):
                 for _ in range(count):
                     script.operations[name]()
                 await self.run(self.request(script), patience=100 * DELAY)
+
+    async def fill_with_weights(self) -> None:
+        config = self.env.config
         for opcode, add in ((Opcode.ARRAY_WEIGHTS, _array_job), (Opcode.NNU_WEIGHTS, _nnu_job)):
             script = self.delayed()
             add(
@@ -47,6 +68,29 @@ class FullQueues(ChipSequence):
             add(script, 1, LONG_BLOCK)
             eager = [Command(c.body) if c.opcode == opcode else c for c in script.commands]
             await self.run(self.request(script.memory(eager)), patience=100 * DELAY)
+
+    async def starve_jobs(self) -> None:
+        """The NNU's pipeline fills with jobs of one operation, whose weights wait for a load."""
+        script = self.sequel()
+        start = _summing(script, 1)
+        script.barrier()
+        size = LONG_BLOCK * script.beat
+        script.transfer(Route.LOAD, script.block(self.rng.bytes(size)), script.region(size))
+        early = script.commands[-1].waits
+        script.barrier()
+        for _ in range(STARVED_JOBS):
+            script.add(script.weights(script.values(script.geometry.units), script.geometry.units))
+        script.commands += [Command(_sum_job(script, start), early) for _ in range(STARVED_JOBS)]
+        await self.run(self.request(script))
+
+    async def hold_responses(self) -> None:
+        """A store has more bursts ready than may wait for their responses."""
+        groups = (OUTSTANDING_BURSTS + 2) * BURST_BEATS
+        script = Script(self.env.config, program_beats=4 * BURST_BEATS)
+        data = self.rng.bytes(groups * self.env.config.beat_bytes)
+        script.transfer(Route.LOAD, script.block(data), 0)
+        script.transfer(Route.STORE, script.room(groups), 0)
+        await self.run(self.request(script, bus=Bus(latency=2 * groups)))
 
     def delayed(self) -> RandomScript:
         """Further commands wait for an NNU job that does nothing for a long time."""
@@ -67,12 +111,20 @@ def _array_job(script: RandomScript, blocks: int, rows: int) -> None:
 
 
 def _nnu_job(script: RandomScript, blocks: int, rows: int) -> None:
-    data, units = programs.Operand(np.int8), script.geometry.units
-    total = programs.load(data, NnuOp.MAC, weight=WeightSource.STREAM, repeats=blocks * rows)
-    step = ActivationStep(size=WordSize.WORD)
-    start = script.program((replace(total, route=programs.STORE, step=step),), 0)
+    start, units = _summing(script, blocks * rows), script.geometry.units
     for _ in range(blocks):
         script.add(script.weights(script.values(rows * units), units))
     script.barrier()
+    script.add(_sum_job(script, start))
+
+
+def _summing(script: RandomScript, rows: int) -> int:
+    """Load a program that stores its sum over so many rows of weights, and return its start."""
+    data, step = programs.Operand(np.int8), ActivationStep(size=WordSize.WORD)
+    total = programs.load(data, NnuOp.MAC, weight=WeightSource.STREAM, repeats=rows)
+    return script.program((replace(total, route=programs.STORE, step=step),), 0)
+
+
+def _sum_job(script: RandomScript, start: int) -> NnuJob:
     a, out = jobs.vector(script.source_address(), 1), jobs.vector(script.region(4), 4)
-    script.add(replace(jobs.lanes_job(script.geometry, 1), a=a, out=out, start=start))
+    return replace(jobs.lanes_job(script.geometry, 1), a=a, out=out, start=start)

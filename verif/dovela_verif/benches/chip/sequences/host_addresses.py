@@ -28,6 +28,7 @@ class HostAddresses(ChipSequence):
             ("data", isa.HOST_DATA, config.row_buffer_bytes),
         ):
             await self.memory(name, Register.NNU + first, size)
+        await self.wrapping()
         await self.run_well()
         await self.registers()
 
@@ -39,10 +40,20 @@ class HostAddresses(ChipSequence):
         bins = limits.distance_bins((size - 1).bit_length(), WORD_BITS)
         count = self.covergroup("host_address", name, bins)
         self.env.listen_to_host(lambda item: item.is_write or count(item.address ^ first))
-        for address, word in words.items():
-            await self.env.host.write(address, word)
+        for address in (*words, first):
+            await self.env.host.write(address, words[address])
         for address, word in words.items():
             self.env.scoreboard.compare(word, await self.env.host.read(address), hex(address))
+
+    async def wrapping(self) -> None:
+        """As all addresses in the row buffer do, those above its size wrap."""
+        host, first = self.env.host, Register.NNU + isa.HOST_DATA
+        low, high = (
+            size.bit_length() - 1 for size in (self.env.config.row_buffer_bytes, isa.HOST_DATA)
+        )
+        for bit in range(low, high):
+            await host.write(first + (1 << bit), word := self.between(0, ONES))
+            self.env.scoreboard.compare(word, await host.read(first), f"address bit {bit}")
 
     async def registers(self) -> None:
         """No register answers, or takes a store, one bit away from its address."""

@@ -48,6 +48,8 @@ class NnuWindow(ChipSequence):
             await host.write_bytes(Register.NNU + address, data)
             # Bytes that a strobe leaves out must stay.
             await host.write(Register.NNU + address, data[1] << 8 | 0xA5A5_00A5, strobe=0b0010)
+            word = int.from_bytes(data[:4], "little")
+            await host.write(Register.NNU + address, word ^ 0xFF00, strobe=0b1101)
             back = await host.read_bytes(Register.NNU + address, min(len(data), 64))
             scoreboard.compare(data[:64], back, f"the window at {address:#x}")
         await host.write(Register.NNU + isa.HOST_CONTROL, 1)

@@ -29,10 +29,14 @@ class RegisterAccess(ChipSequence):
             await host.write(address, ONES)
             compare(0, await host.read(address), f"address {address:#x}")
         await self.check_registers(*model.get_registers())
-        for strobe in (1, 2, 4, 8):
+        for byte in range(4):
             await host.write(Register.WINDOW_BASE, 0)
-            await host.write(Register.WINDOW_BASE, ONES, strobe)
+            await host.write(Register.WINDOW_BASE, ONES, 1 << byte)
             await self.check_registers(model.window_base)
+            # A processor may give a byte's own address. The driver moves it to and from its lane.
+            await host.write(Register.WINDOW_BASE + byte, 0x5A, 1)
+            await self.check_registers(model.window_base)
+            compare(0x5A, await host.read(Register.WINDOW_BASE + byte), "one byte")
 
         await self.run_well()
         # Without its byte's strobe, a write neither starts a run nor clears the interrupt.

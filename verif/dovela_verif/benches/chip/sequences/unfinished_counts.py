@@ -4,20 +4,13 @@ Such a count is one bit away from 1, so a chip that loses the bit finishes at on
 corrupt or stands still. A sound one is still at work when the host aborts it.
 """
 
-from contextlib import suppress
-
-from dovela.commands import Body, Status
-from dovela_verif.benches.chip.limits import jobs
-from dovela_verif.benches.chip.limits.blocks import Ground
-from dovela_verif.benches.chip.limits.coverpoints import Coverpoint
-from dovela_verif.benches.chip.limits.draft import CommandDraft, Unfit
+from dovela.commands import Status
 from dovela_verif.benches.chip.limits.search import WINDOW, image_of
 from dovela_verif.benches.chip.limits.sequence import BRIEF_CLOCKS, LimitSequence
 from dovela_verif.benches.chip.recording import Kind
 from dovela_verif.benches.chip.transaction import Completion
 
 CLOCKS = BRIEF_CLOCKS // 2
-MOST_TRIES = 1000
 
 
 class UnfinishedCounts(LimitSequence):
@@ -28,7 +21,7 @@ class UnfinishedCounts(LimitSequence):
     async def body(self) -> None:
         for point, key in self.goals(lambda p, key: p.clocks(key) > BRIEF_CLOCKS, "unfinished"):
             parts = self.parts()
-            ground, bodies = self.draw(point, key)
+            ground, bodies = self.draw(point.aim(key, self.rng), point.kind)
             parts.add(*bodies)
             image = image_of(parts, ground)
             request = self.request(image, base=WINDOW[0], granted=WINDOW, faults=[Status.ABORTED])
@@ -47,11 +40,3 @@ class UnfinishedCounts(LimitSequence):
             return tiles * self.env.config.array_size > CLOCKS // 2
         bursts = (Kind.READ_BURST, Kind.WRITE_BURST)
         return any(completion.recording.any_between(each, CLOCKS // 2, CLOCKS) for each in bursts)
-
-    def draw(self, point: Coverpoint, key: int) -> tuple[Ground, list[Body]]:
-        for _ in range(MOST_TRIES):
-            ground = Ground(self.env.config, self.rng)
-            with suppress(Unfit):
-                draft = CommandDraft(self.parts(), point.aim(key, self.rng), lambda name: None)
-                return ground, jobs.draw(draft, ground, point.kind)
-        raise Unfit(f"no legal command has {point.name} = {key}")

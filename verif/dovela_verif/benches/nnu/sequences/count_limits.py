@@ -54,11 +54,14 @@ class CountLimits(RandomSequence):
         await self.scramble()
         for field in COUNTS:
             for value in count_values((JOB_FIELDS | INSTRUCTION_FIELDS)[field]):
-                fields, lines = self.counting(field, value)
-                pin = {field: value} if field in JOB_FIELDS else {}
-                job = with_fields(self.open_job(), fields | pin)
-                work = self.work(job, assemble("\n".join(lines)))
-                await self.issue(await self.place([work], self.between(0, isa.PROGRAM_DEPTH - 1)))
+                await self.count(field, value)
+
+    async def count(self, field: str, value: int) -> None:
+        fields, lines = self.counting(field, value)
+        pin = {field: value} if field in JOB_FIELDS else {}
+        job = with_fields(self.open_job(), fields | pin)
+        work = self.work(job, assemble("\n".join(lines)))
+        await self.issue(await self.place([work], self.between(0, isa.PROGRAM_DEPTH - 1)))
 
     def open_job(self) -> NnuJob:
         """A job of one point, in which a point too many would be stored too."""

@@ -1,4 +1,7 @@
-"""In each memory of the host's window, words whose addresses differ in one bit are different."""
+"""In each memory of the host's window, words whose addresses differ in one bit are different.
+
+Each bit of the job and of an instruction also holds both values.
+"""
 
 from dovela.nnu import isa
 from dovela_verif.benches.nnu.sequence import NnuSequence
@@ -21,3 +24,11 @@ class HostAddresses(NnuSequence):
                 await self.host_write(address, self.rng.bytes(4))
             for address in addresses:
                 await self.host_read(address)
+        for base, size in (
+            (isa.HOST_JOB, isa.HOST_CONTROL),
+            (isa.HOST_PROGRAM, isa.INSTRUCTION_BYTES),
+        ):
+            for byte in (b"\x00", b"\xff", b"\x00"):
+                await self.host_write(base, byte * size)
+                for offset in range(0, size, 4):
+                    await self.host_read(base + offset)

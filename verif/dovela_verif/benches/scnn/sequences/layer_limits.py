@@ -21,7 +21,7 @@ class LayerLimits(SparseSequence):
             await self.convolve(
                 self.image(channels, density), self.weights(channels, density), shift
             )
-        for shift in limit_values(legal["shift"]):
+        for shift in reversed(limit_values(legal["shift"])):
             # Sums that fill a byte after this shift, as far as two channels can.
             bits = min(8, shift // 2 + 3)
             await self.convolve(self.image(2, 1, bits), abs(self.weights(2, 1, bits)) - 1, shift)
