@@ -150,8 +150,8 @@ def _coverage_problems(merged: Merged) -> Iterator[str]:
         if own.unmeasured and goals_of(own)["line"]:
             yield f"{bench}: No run measures the code coverage of {', '.join(own.unmeasured)}."
     for applied in merged.waivers:
-        if not applied.points:
-            yield f"{applied.file}: the waiver '{applied.waiver}' is stale: it excuses nothing."
+        for waiver in applied.stale:
+            yield f"{applied.file}: the waiver '{waiver}' is stale: it excuses nothing."
     measured = {point.where for point in merged.points}
     unmeasured = [
         file

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from dovela_verif.report.points import Kind, Point
 
 _BIT = re.compile(r"(.*?)(?:\[(\d+)\])?:[01]->([01])")
-_RANGES = re.compile(r"(toggle .*?)(?:\[([\d:,]+)\])? (never (?:falls|rises|changes))")
+_RANGES = re.compile(
+    r"(.*?)(?:\[(\d{1,4}(?:[:,]\d{1,4})*)\])?(?: (never (?:falls|rises|changes)))?"
+)
 _EDGES = {("0",): "never falls", ("1",): "never rises", ("0", "1"): "never changes"}
+_WORDS = tuple(_EDGES.values())
 
 
 @dataclass(frozen=True)
@@ -40,13 +43,17 @@ def key_of(kind: Kind, where: str, source: str, name: str) -> str:
 
 def point_keys(hole: str) -> list[str]:
     """The keys of the single points in a hole's key, which may give ranges of bits."""
-    found = _RANGES.fullmatch(hole)
-    if not found:
-        return [hole]
+    return edges_of(hole) if hole.startswith("toggle ") and hole.endswith(_WORDS) else [hole]
+
+
+def edges_of(bits_of_signal: str) -> list[str]:
+    """`a[5:4] never rises` is `a[4]:0->1` and `a[5]:0->1`. A bare `a[5:4]` never changes."""
+    found = _RANGES.fullmatch(bits_of_signal.replace("\n", " "))
+    assert found, bits_of_signal
     signal, ranges, what = found.groups()
     spans = [[int(end) for end in span.split(":")] for span in (ranges or "").split(",") if span]
-    bits = [f"[{bit}]" for span in spans for bit in range(span[-1], span[0] + 1)] or [""]
-    levels = next(levels for levels, words in _EDGES.items() if words == what)
+    bits = [f"[{bit}]" for span in spans for bit in range(min(span), max(span) + 1)] or [""]
+    levels = next((levels for levels, words in _EDGES.items() if words == what), ("0", "1"))
     return [f"{signal}{bit}:{1 - int(level)}->{level}" for bit in bits for level in levels]
 
 

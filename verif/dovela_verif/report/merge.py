@@ -1,7 +1,7 @@
 """One or more regressions or shards, read as if they were one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from dovela.errors import Refusal
@@ -103,7 +103,7 @@ def merge(folders: Sequence[Path], bench: str = "") -> Merged:
     if first_release.wrote(merged.regressions):
         # A waiver that was written since, for later RTL, is not stale for missing these results.
         merged.waivers += apply_waivers(first_release.WAIVERS, merged.points)
-        merged.waivers = [applied for applied in merged.waivers if applied.points]
+        merged.waivers = [replace(each, stale=[]) for each in merged.waivers if each.points]
     return merged
 
 

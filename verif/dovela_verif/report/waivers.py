@@ -9,13 +9,14 @@ from typing import Annotated, Literal
 import msgspec
 
 from dovela_verif.records import read_toml
+from dovela_verif.report.holes import edges_of
 from dovela_verif.report.points import Kind, Point
 
 FILE = "waivers.toml"
 
 
 class Waiver(msgspec.Struct, forbid_unknown_fields=True):
-    """One `[[waiver]]` table. In `where` and `point`, only `*` is special."""
+    """One `[[waiver]]` table. In `where`, `point` and `signals`, only `*` is special."""
 
     kind: Kind
     where: str
@@ -23,10 +24,24 @@ class Waiver(msgspec.Struct, forbid_unknown_fields=True):
     source: str = ""
     """Text on the point's line. It follows the code through edits, as a line number would not."""
     point: str = "*"
+    signals: list[str] = []
+    """Toggles by their bits, as the list of holes gives them. Each must excuse something."""
+
+    def __post_init__(self) -> None:
+        if self.signals and (self.kind != "toggle" or self.point != "*"):
+            raise ValueError("`signals` is for a waiver of toggles, and takes the place of `point`")
 
     def __str__(self) -> str:
         parts = (self.kind, self.where, self.source, self.point if self.point != "*" else "")
-        return " ".join(filter(None, parts))
+        return " ".join(filter(None, (*parts, "; ".join(self.signals))))
+
+    def one_by_one(self) -> list["Waiver"]:
+        """A waiver for each of its signals, or else itself."""
+        return [msgspec.structs.replace(self, signals=[each]) for each in self.signals] or [self]
+
+    def names(self) -> re.Pattern[str]:
+        """Matches the names of the points that it is about."""
+        return _pattern(*[edge for each in self.signals for edge in edges_of(each)] or [self.point])
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
@@ -36,11 +51,13 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
 
 @dataclass(frozen=True)
 class Applied:
-    """A waiver, with the points that it excused. It is stale if there are none."""
+    """A waiver, with the points that it excused."""
 
     file: Path
     waiver: Waiver
     points: list[Point]
+    stale: list[Waiver]
+    """Its parts that excused nothing."""
 
 
 def read_waivers(bench_folder: Path) -> list[Waiver]:
@@ -58,22 +75,29 @@ def apply_waivers(bench_folders: Mapping[str, Path], points: Sequence[Point]) ->
     for bench, folder in bench_folders.items():
         missed = [point for point in points if not point.hits and bench in point.benches]
         for waiver in read_waivers(folder):
-            where, name = _pattern(waiver.where), _pattern(waiver.point)
-            source = "".join(waiver.source.split())
-            excused = [
-                point
-                for point in missed
-                if point.kind == waiver.kind
-                and point.is_hole
-                and where.fullmatch(point.where)
-                and name.fullmatch(point.name)
-                and source in "".join(point.source.split())
-            ]
-            for point in excused:
-                point.waiver = waiver.reason
-            applied.append(Applied(folder / FILE, waiver, excused))
+            parts = [(part, _excuse(part, missed)) for part in waiver.one_by_one()]
+            excused = [point for _, some in parts for point in some]
+            stale = [part for part, some in parts if not some]
+            applied.append(Applied(folder / FILE, waiver, excused, stale))
     return applied
 
 
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(".*".join(map(re.escape, text.split("*"))))
+def _excuse(waiver: Waiver, missed: Sequence[Point]) -> list[Point]:
+    where, names = _pattern(waiver.where), waiver.names()
+    source = "".join(waiver.source.split())
+    excused = [
+        point
+        for point in missed
+        if point.kind == waiver.kind
+        and point.is_hole
+        and where.fullmatch(point.where)
+        and names.fullmatch(point.name)
+        and source in "".join(point.source.split())
+    ]
+    for point in excused:
+        point.waiver = waiver.reason
+    return excused
+
+
+def _pattern(*texts: str) -> re.Pattern[str]:
+    return re.compile("|".join(".*".join(map(re.escape, text.split("*"))) for text in texts))

@@ -65,7 +65,7 @@ class Invented:
             points.update({key: 0 for key in points if key[0] == kind and key[1] in lines})
 
     def waive(self, **fields):
-        rows = ["version = 1", "[[waiver]]", *(f'{k} = "{v}"' for k, v in fields.items())]
+        rows = ["version = 1", "[[waiver]]", *(f"{k} = {json.dumps(v)}" for k, v in fields.items())]
         (self.bench / "waivers.toml").write_text("\n".join(rows))
 
     def save(self, name="results", only=None, shard=(1, 1)):

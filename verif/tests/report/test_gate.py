@@ -182,6 +182,26 @@ def test_a_waiver_excuses_only_what_it_names_and_goes_stale(invented):
     assert "1 of 100 points missed" in only_problem(invented.report())
 
 
+def test_a_waiver_of_signals_excuses_exactly_their_bits_and_edges(invented):
+    names = [f"{signal}[{bit}]" for signal in ("g[0].a", "g[1].a", "b") for bit in (1, 2, 3, 12)]
+    edges = [f"{name}:{edge}" for name in (*names, "c") for edge in ("0->1", "1->0")]
+    invented.code["first"] |= {("toggle", 1, edge): 0 for edge in edges}
+    signals = ["g[*].a[12,2:1]", "b[3:1] never rises", "c never changes"]
+    invented.waive(kind="toggle", where=CELL, signals=signals, reason="They are tied off.")
+    assert sorted(hole.rpartition(": ")[2] for hole in invented.report()["holes"]) == [
+        "b[12] never changes",
+        "b[3:1] never falls",
+        "g[0].a[3] never changes",
+        "g[1].a[3] never changes",
+    ]
+
+
+def test_each_signal_of_a_waiver_goes_stale_by_itself(invented):
+    invented.miss("toggle", [1])
+    invented.waive(kind="toggle", where=CELL, signals=["x[0]", "y[3:0]"], reason="tied off")
+    assert f"'toggle {CELL} y[3:0]' is stale" in only_problem(invented.report())
+
+
 def test_waivers_stay_under_two_percent(invented):
     invented.miss("toggle", [1, 2])
     invented.waive(kind="toggle", where=CELL, point="x[0]:*", reason="tied off")
@@ -201,6 +221,10 @@ def test_a_waiver_file_reads_the_same_with_crlf_and_a_byte_order_mark(invented):
     [
         ('version = 1\n[[waiver]]\nkind = "line"\nwhere = "x"\nreason = " "', "reason"),
         ('version = 1\n[[waiver]]\nkind = "lines"\nwhere = "x"\nreason = "r"', "kind"),
+        (
+            'version = 1\n[[waiver]]\nkind = "line"\nwhere = "x"\nreason = "r"\nsignals = ["a"]',
+            "for a waiver of toggles",
+        ),
         ("version = 2", "version"),
         ("version = ", "Invalid value"),
     ],
