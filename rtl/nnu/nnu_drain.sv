@@ -50,21 +50,30 @@ module nnu_drain
   logic [ExtentBits-1:0] queued_low, queued_high;
   logic unused_ready, unused_valid;
   activation_step_t step_q;
-  step_route_t route_q, sums_route;
+  step_route_t route_q;
   logic active_q, wide_q, word_table_q, ends_job_q, ends_slice, last;
   logic [SliceBits-1:0] last_slice_q;
   logic [6:0] parameter_q;
   logic [AddressBits-1:0] addr_q;
-  logic [ExtentBits-1:0] low_q, high_q, slice_bytes;
+  logic [ExtentBits-1:0] low_q, high_q;
 
   function automatic logic [RangeBits-1:0] bytes_of(input logic [LaneBits:0] lanes,
                                                     input logic [1:0] size);
     bytes_of = RangeBits'(lanes) << (size[1] ? 2'd2 : size);
   endfunction
 
+  function automatic logic [ExtentBits-1:0] slice_bytes(input logic [1:0] size);
+    slice_bytes = ExtentBits'(bytes_of((LaneBits + 1)'(Lanes), size));
+  endfunction
+
   function automatic logic [RangeBits-1:0] within_slice(input logic [ExtentBits-1:0] bound,
-                                                        input logic [ExtentBits-1:0] bytes);
-    within_slice = RangeBits'(bound < bytes ? bound : bytes);
+                                                        input logic [1:0] size);
+    within_slice = RangeBits'(bound < slice_bytes(size) ? bound : slice_bytes(size));
+  endfunction
+
+  function automatic logic [ExtentBits-1:0] beyond_slice(input logic [ExtentBits-1:0] bound,
+                                                         input logic [1:0] size);
+    beyond_slice = bound > slice_bytes(size) ? bound - slice_bytes(size) : '0;
   endfunction
 
   // A step comes in the clock after its issue, so at most 6 are on their way.
@@ -82,7 +91,6 @@ module nnu_drain
       .out_data_o ({queued, queued_last_slice, queued_low, queued_high})
   );
 
-  assign slice_bytes = ExtentBits'(bytes_of((LaneBits + 1)'(Lanes), step_q.size));
   assign ends_slice = !word_table_q || beat_lane_o == '1;
   assign last = ends_slice && beat_slice_o == last_slice_q;
 
@@ -107,31 +115,30 @@ module nnu_drain
       if (ends_slice) begin
         beat_slice_o <= beat_slice_o + 1'b1;
         parameter_q <= parameter_q + 1'b1;
-        addr_q <= addr_q + AddressBits'(slice_bytes);
-        low_q <= low_q > slice_bytes ? low_q - slice_bytes : '0;
-        high_q <= high_q > slice_bytes ? high_q - slice_bytes : '0;
+        addr_q <= addr_q + AddressBits'(slice_bytes(step_q.size));
+        low_q <= beyond_slice(low_q, step_q.size);
+        high_q <= beyond_slice(high_q, step_q.size);
       end
     end
   end
 
   // The array's sums go to the data memory, and use no temporary.
-  assign sums_route.to = DestinationData;
-  assign sums_route.from_temp = 1'b0;
-  assign sums_route.role = TempRoleNone;
-  assign sums_route.finish = StepFinishNone;
-  assign sums_route.result = '0;
-  assign sums_route.source = '0;
-  assign sums_route.operand = '0;
+  assign beat_route_o.to = active_q ? route_q.to : DestinationData;
+  assign beat_route_o.from_temp = active_q && route_q.from_temp;
+  assign beat_route_o.role = active_q ? route_q.role : TempRoleNone;
+  assign beat_route_o.finish = active_q ? route_q.finish : StepFinishNone;
+  assign beat_route_o.result = active_q ? route_q.result : '0;
+  assign beat_route_o.source = active_q ? route_q.source : '0;
+  assign beat_route_o.operand = active_q ? route_q.operand : '0;
 
   assign sums_ready_o = !active_q;
   assign beat_valid_o = active_q || sums_valid_i;
   assign beat_step_o = active_q ? step_q : sums_step_i;
-  assign beat_route_o = active_q ? route_q : sums_route;
   assign beat_parameter_o = active_q ? parameter_q : sums_parameter_i;
   assign beat_addr_o = active_q ? addr_q : sums_addr_i;
-  assign beat_low_o = active_q ? within_slice(low_q, slice_bytes) : '0;
+  assign beat_low_o = active_q ? within_slice(low_q, step_q.size) : '0;
   assign beat_high_o = active_q ? within_slice(
-      high_q, slice_bytes
+      high_q, step_q.size
   ) : bytes_of(
       sums_count_i, sums_step_i.size
   );
@@ -140,11 +147,13 @@ module nnu_drain
 
   // Narrow lane 2u is unit u's A, and 2u + 1 its B.
   for (genvar l = 0; l < Lanes; l++) begin : g_lane
-    wire [UnitBits:0] lane = {beat_slice_o, LaneBits'(l)};
+    localparam logic [LaneBits-1:0] Lane = l;
     wire [47:0] sum = {{8{sums_data_i[40*l+39]}}, sums_data_i[40*l+:40]};
-    wire [31:0] half = l % 2 == 0 ? 32'(held_a_i[lane[UnitBits:1]]) : held_b_i[lane[UnitBits:1]];
+    wire [31:0] half = l % 2 == 0 ? 32'(held_a_i[{beat_slice_o, Lane[LaneBits-1:1]}]) :
+        held_b_i[{beat_slice_o, Lane[LaneBits-1:1]}];
+    wire [47:0] wide = held_a_i[UnitBits'({beat_slice_o, Lane})];
     wire [47:0] narrow = 48'(signed'(half));
-    assign beat_source_o[l] = !active_q ? sum : wide_q ? held_a_i[lane[UnitBits-1:0]] : narrow;
+    assign beat_source_o[l] = !active_q ? sum : wide_q ? wide : narrow;
   end
 
 `ifndef SYNTHESIS
