@@ -46,13 +46,13 @@ module activation_unit
   operands_t given1_q;
   rounding_t rounding;
   finish_t finish0, finish9;
-  logic floor7, even7, clamp7, to_temp9;
+  logic floor6, even6, clamp6, clamp7_q, to_temp9;
   logic [2:0] rounding1_q;
   logic [31:0] low8_q, high8_q;
-  logic [5:0] first2_q, first3_q;
-  logic [4:0] first_shift1_q;
-  logic [30:0] up4_q, down4_q;
-  logic [16:0] low7, high7;
+  logic [5:0] first2_q, first3_q, first4_q;
+  logic [ 4:0] first_shift1_q;
+  logic [30:0] first_mask5_q;
+  logic [16:0] low6, high6, low7_q, high7_q;
   logic [LaneBits-1:0] lane9, lane10_q, bank10_q;
   logic lookup10_q, word_table10_q, to_temp10_q;
   logic [TempBits-1:0] result_temp10;
@@ -62,18 +62,20 @@ module activation_unit
   assign finish0.byte_table = step_i.lookup;
   assign finish0.word_table = to_temp && route_i.finish == StepFinishWordTable;
 
-  assign rounding.first3 = first3_q;
-  assign rounding.up4 = up4_q;
-  assign rounding.down4 = down4_q;
-  assign rounding.floor7 = floor7;
-  assign rounding.even7 = even7;
+  assign rounding.first4 = first4_q;
+  assign rounding.first_mask5 = first_mask5_q;
+  assign rounding.floor6 = floor6;
+  assign rounding.even6 = even6;
+  assign rounding.clamp7 = clamp7_q;
+  assign rounding.low7 = low7_q;
+  assign rounding.high7 = high7_q;
   assign rounding.low8 = low8_q;
   assign rounding.high8 = high8_q;
 
   delay_line #(
       .Width(37),
-      .Depth(7)
-  ) u_stage7 (
+      .Depth(6)
+  ) u_stage6 (
       .clk_i,
       .enable_i(1'b1),
       .data_i({
@@ -83,7 +85,7 @@ module activation_unit
         step_i.low,
         step_i.high
       }),
-      .data_o({floor7, even7, clamp7, low7, high7})
+      .data_o({floor6, even6, clamp6, low6, high6})
   );
 
   delay_line #(
@@ -148,14 +150,12 @@ module activation_unit
       bank10_q <= word9[6+:LaneBits];
     end
     if (valid[7]) begin
-      low8_q  <= clamp7 ? 32'(signed'(low7)) : 32'h8000_0000;
-      high8_q <= clamp7 ? 32'(signed'(high7)) : 32'h7fff_ffff;
+      low8_q  <= clamp7_q ? 32'(signed'(low7_q)) : 32'h8000_0000;
+      high8_q <= clamp7_q ? 32'(signed'(high7_q)) : 32'h7fff_ffff;
     end
-    if (valid[3]) begin
-      // Half of the first rounding's unit; with no bits to drop, just enough to break a tie.
-      up4_q   <= 31'((32'd1 << first3_q[4:0]) >> 1);
-      down4_q <= 31'(({32{1'b1}} << first3_q[4:0]) >> 1);
-    end
+    if (valid[6]) {clamp7_q, low7_q, high7_q} <= {clamp6, low6, high6};
+    if (valid[4]) first_mask5_q <= ~({31{1'b1}} << first4_q[4:0]);
+    if (valid[3]) first4_q <= first3_q;
     if (valid[2]) first3_q <= first2_q;
     if (valid[1]) begin
       if (rounding1_q == RoundingDouble) first2_q <= {1'b0, first_shift1_q};

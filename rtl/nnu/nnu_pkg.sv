@@ -39,13 +39,15 @@ package nnu_pkg;
 
   // How a rescaler rounds and clamps.
   typedef struct packed {
-    // Bits that a first rounding drops, or 63 if there is none. A longer shift adds `up` to a
-    // positive product, and `down`, which is negative, to a negative one.
-    logic [5:0] first3;
-    logic [30:0] up4;
-    logic [30:0] down4;
-    logic floor7;
-    logic even7;
+    // How many bits a first rounding drops, or 63 if there is none; and that many ones.
+    logic [5:0] first4;
+    logic [30:0] first_mask5;
+    logic floor6;
+    logic even6;
+    logic clamp7;
+    logic [16:0] low7;
+    logic [16:0] high7;
+    // The clamp's bounds, or those of 32 bits.
     logic [31:0] low8;
     logic [31:0] high8;
   } rounding_t;

@@ -55,6 +55,12 @@ module systolic_array #(
   end
 
   for (genvar r = 0; r < Rows; r++) begin : g_row
+    // A count enters this row at no more than Rows - r, and no product is larger than 2**16.
+    localparam int CountInBits = $clog2(Rows - r + 1);
+    localparam int CountOutBits = r < Rows - 1 ? $clog2(Rows - r) : 1;
+    localparam int SumInBits = r > 0 ? 17 + $clog2(r + 1) : 1;
+    localparam int SumOutBits = 17 + $clog2(r + 2);
+
     logic row_load_above, row_load;
     logic [8:0] row_activation;
 
@@ -78,8 +84,10 @@ module systolic_array #(
     for (genvar c = 0; c < Cols; c++) begin : g_cell
       logic load_left, load;
       logic [8:0] activation_left, activation, weight_path_above, weight_path;
-      logic [CountBits-1:0] weight_control_above, weight_control;
-      logic [SumBits-1:0] partial_sum_above, partial_sum;
+      logic [CountInBits-1:0] weight_control_above;
+      logic [CountOutBits-1:0] weight_control;
+      logic [SumInBits-1:0] partial_sum_above;
+      logic [SumOutBits-1:0] partial_sum;
 
       if (c == 0) begin : g_left
         assign activation_left = row_activation;
@@ -100,8 +108,10 @@ module systolic_array #(
       end
 
       systolic_cell #(
-          .CountBits(CountBits),
-          .SumBits  (SumBits)
+          .CountInBits (CountInBits),
+          .CountOutBits(CountOutBits),
+          .SumInBits   (SumInBits),
+          .SumOutBits  (SumOutBits)
       ) u_cell (
           .clk_i,
           .enable_i,
@@ -124,7 +134,7 @@ module systolic_array #(
       if (r == Rows - 1) begin : g_bottom
         logic unused;
         assign unused = ^{weight_path, weight_control, g_column[c].start};
-        assign sums_o[c] = partial_sum;
+        assign sums_o[c] = SumBits'(signed'(partial_sum));
       end
     end
   end

@@ -4,10 +4,15 @@
 // register becomes the one that is multiplied. Top to bottom: the partial sum, and a shifting
 // weight with its count of moves left. A weight whose count is 0 rests where it is.
 //
+// A count falls and a sum grows on the way down, so each has only the bits that this row can reach.
+// In the top row, partial_sum_i is a single zero.
+//
 // No register needs a reset: whatever they hold travels ahead of the first tile and vector.
 module systolic_cell #(
-    parameter int CountBits = 5,
-    parameter int SumBits   = 22
+    parameter int CountInBits  = 5,
+    parameter int CountOutBits = 4,
+    parameter int SumInBits    = 21,
+    parameter int SumOutBits   = 22
 ) (
     input logic clk_i,
     input logic enable_i,
@@ -17,29 +22,35 @@ module systolic_cell #(
     output logic [8:0] activation_o,
     output logic       load_o,
 
-    input  logic [          8:0] weight_path_i,
-    input  logic [CountBits-1:0] weight_control_i,
-    input  logic [  SumBits-1:0] partial_sum_i,
-    output logic [          8:0] weight_path_o,
-    output logic [CountBits-1:0] weight_control_o,
-    output logic [  SumBits-1:0] partial_sum_o
+    input  logic [             8:0] weight_path_i,
+    input  logic [ CountInBits-1:0] weight_control_i,
+    input  logic [   SumInBits-1:0] partial_sum_i,
+    output logic [             8:0] weight_path_o,
+    output logic [CountOutBits-1:0] weight_control_o,
+    output logic [  SumOutBits-1:0] partial_sum_o
 );
   logic [8:0] weight_q;
+  logic [SumOutBits-1:0] partial_sum_d;
+
+  multiplier #(
+      .AddendBits(SumInBits > 1 ? SumInBits : 0),
+      .ResultBits(SumOutBits)
+  ) u_multiplier (
+      .a_i     (activation_o),
+      .b_i     (weight_q),
+      .addend_i(partial_sum_i),
+      .result_o(partial_sum_d)
+  );
 
   always_ff @(posedge clk_i) begin
     if (enable_i) begin
-      // Synthesis trims the product to 9 x 9 bits; at 32 it is one instruction in simulation.
-      partial_sum_o <= partial_sum_i + SumBits'(32'($signed(
-          activation_o
-      )) * 32'($signed(
-          weight_q
-      )));
+      partial_sum_o <= partial_sum_d;
       activation_o <= activation_i;
       load_o <= load_i;
       if (load_i) weight_q <= weight_path_o;
       if (weight_control_i != '0) begin
         weight_path_o <= weight_path_i;
-        weight_control_o <= weight_control_i - 1'b1;
+        weight_control_o <= CountOutBits'(weight_control_i - 1'b1);
       end else begin
         weight_control_o <= '0;
       end

@@ -70,7 +70,7 @@ def place_and_route(
 ) -> Placed:
     """Synthesise `top` inside the harness, then place and route it for TARGET_MHZ."""
     sources.write(hdl, folder)
-    read = read_command(hdl, top, parameters)
+    read = f"{read_command(hdl, top, parameters)} -D DOVELA_INFER_MULTIPLIERS"
     run_yosys(folder, "ports", read, "blackbox *", "write_json ports.json")
     ports = json.loads((folder / "ports.json").read_bytes())["modules"][top]["ports"]
     (folder / "harness.v").write_text(_harness(top, ports))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from dovela.config import CONFIGS, KIB, Config
-from dovela_tools.synth.netlist import Instance, Module
+from dovela_tools.synth.netlist import MULTIPLIER_MODULE, Instance, Module
 
 MULTIPLIERS = {
     "systolic_cell": [(9, 9)],
@@ -46,17 +46,28 @@ def _is_tiny(module: Module, bits: int) -> bool:
     return bits < max(SRAM_BITS, SRAM_WORDS * width)
 
 
+def _multipliers(instance: Instance) -> list[tuple[int, int]]:
+    """A module's products, widest first. A `multiplier` counts for the module that holds it."""
+    if instance.module.name == MULTIPLIER_MODULE:
+        return []
+    held = [c.module for c in instance.children.values() if c.module.name == MULTIPLIER_MODULE]
+    return sorted(
+        (shape for m in (instance.module, *held) for shape in m.multipliers), reverse=True
+    )
+
+
 def module_problems(top: Instance) -> Iterator[str]:
     """Latches, multipliers out of place, and memories that an SRAM could not replace."""
-    for module in {id(i.module): i.module for i in top.walk()}.values():
+    for instance in {id(i.module): i for i in top.walk()}.values():
+        module, used = instance.module, _multipliers(instance)
         if module.latches:
             yield f"{module.name} has a latch"
         allowed = MULTIPLIERS.get(module.name, [])
-        if len(module.multipliers) > len(allowed) or any(
+        if len(used) > len(allowed) or any(
             a > most_a or b > most_b
-            for (a, b), (most_a, most_b) in zip(module.multipliers, allowed, strict=False)
+            for (a, b), (most_a, most_b) in zip(used, allowed, strict=False)
         ):
-            yield f"{module.name} has multipliers {module.multipliers}, and may have {allowed}"
+            yield f"{module.name} has multipliers {used}, and may have {allowed}"
         for memory in module.memories:
             if module.name == "register_file":
                 if not _is_tiny(module, memory.bits):

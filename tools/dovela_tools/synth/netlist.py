@@ -15,6 +15,7 @@ from dovela_verif.sim.sources import Sources
 
 FLIP_FLOP = "$_DFF_P_"
 MEMORY = "$mem_v2"
+MULTIPLIER_MODULE = "multiplier"
 
 Json = dict[str, Any]
 
@@ -144,6 +145,9 @@ def _module(name: str, words: Json, gates: Json) -> Module:
             memories.append(InferredMemory(size * width, reads + writes, registered))
         elif kind.startswith("$") and "latch" in kind:
             latches += 1
+    if name.partition("$")[0] == MULTIPLIER_MODULE:  # In Booth form it has no $mul.
+        narrow, wide = sorted(len(words["ports"][port]["bits"]) for port in ("a_i", "b_i"))
+        multipliers = [(wide, narrow)]
     kinds = Counter(cell["type"] for cell in gates["cells"].values())
     cells = Counter({kind: count for kind, count in kinds.items() if kind.startswith("$_")})
     multipliers.sort(reverse=True)

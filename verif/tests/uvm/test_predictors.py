@@ -68,7 +68,7 @@ def test_a_chip_mismatch_in_the_nnu_gives_the_lane(run_one, target, opening):
 
 
 def test_a_fault_in_the_array_is_caught_at_the_array_inside_the_chip(run_one):
-    fault = ("systolic/systolic_cell.sv", "<= partial_sum_i + ", "<= partial_sum_i - ")
+    fault = ("systolic/systolic_cell.sv", "<= partial_sum_d;", "<= -partial_sum_d;")
     message = run_one("chip", "small_blocks", "power_up", fault=fault).message
     assert message.startswith("in u_chip.u_core.u_array.u_matrix: sums: mismatch")
     assert "column 0: weights [" in message
