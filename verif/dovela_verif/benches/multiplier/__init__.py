@@ -1,0 +1,1 @@
+"""The bench of the multiplier, whose Booth form no other simulation runs."""
