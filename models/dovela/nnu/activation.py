@@ -36,6 +36,12 @@ def wrap(values: Words, bits: int | Words) -> Words:
     return (values << (64 - bits)) >> (64 - bits)
 
 
+def multiply(sums: Words, multiplier: Any) -> Words:
+    """A rescaler's product. A multiplier from 0 to 65,535 leaves room for a longer sum."""
+    product: Words = wrap(sums, np.where(multiplier >> 16, 32, 48)) * multiplier
+    return product
+
+
 def shift_right(product: Words, shift: Any, rounding: Rounding, first_shift: int = 31) -> Words:
     """product / 2**shift, rounded."""
     if rounding == Rounding.FLOOR:
@@ -101,7 +107,7 @@ class ActivationUnit:
                 shift = (shift + operand) & 63
             case TempRole.LESS_SHIFT:
                 shift = (shift - operand) & 63
-        product = wrap(source + bias, np.where(multiplier >> 16, 32, 48)) * multiplier
+        product = multiply(source + bias, multiplier)
         result = shift_right(product, shift, step.rounding, step.first_shift) + zero_point
         low, high = (step.low, step.high) if step.clamp else (-(1 << 31), (1 << 31) - 1)
         clamped: Words = np.minimum(np.maximum(result, low), high)

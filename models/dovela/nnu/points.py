@@ -94,7 +94,7 @@ class PointBlock:
         else:
             if instruction.op == NnuOp.MAC:
                 weights = _operand(weights, instruction.weight_unsigned, instruction.weight_zero)
-                data = np.multiply(data, weights, dtype=total)
+                data = multiply(data, weights, self.job.wide)
             before = 0 if self.fresh else self.accumulators
             sums = data.sum(axis=0, dtype=total) + before
             self.accumulators = wrap(sums, 48) if self.job.wide else sums
@@ -193,6 +193,12 @@ class PointBlock:
             memory, exists = self.weights.reshape(-1), exists & (byte < self.geometry.row_bytes)
             where, exists = np.broadcast_arrays(where, exists, stored)[:2]
         memory[where[exists]] = stored[exists]
+
+
+def multiply(data: _Array, weights: _Array, wide: bool) -> _Array:
+    """The processing units' products."""
+    products: _Array = np.multiply(data, weights, dtype=np.int64 if wide else np.int32)
+    return products
 
 
 def _operand(words: _Array, is_unsigned: bool, zero: int) -> _Array:
