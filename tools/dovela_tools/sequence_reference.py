@@ -21,6 +21,7 @@ from dovela_verif.benches.chip.random_script import RandomScript
 from dovela_verif.benches.chip.script import Script
 from dovela_verif.benches.chip.sequence import ChipSequence
 from dovela_verif.benches.chip.transaction import Request
+from dovela_verif.benches.multiplier.env import MultiplierSequence
 from dovela_verif.benches.nnu.sequence import NnuSequence
 from dovela_verif.benches.nnu.stimulus import RandomSequence
 from dovela_verif.benches.scnn.sequence import SparseSequence
@@ -45,6 +46,7 @@ SECTIONS: dict[str, tuple[tuple[str, ...], tuple[type, ...]]] = {
         (Sequence, Env, StreamAgent, StreamConfig, Scoreboard, Predictor, Subscriber),
     ),
     "stream": (("slow_sink",), (FifoSequence,)),
+    "multiplier": ((), (MultiplierSequence,)),
     "systolic": (("two_sequencers",), (SystolicSequence,)),
     "scnn": (("counted_layers",), (SparseSequence,)),
     "nnu": (("constrained_jobs",), (NnuSequence, RandomSequence)),
