@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from dovela.errors import Refusal
 from dovela_verif.file_list import OWN
+from dovela_verif.paths import PACKAGE
 from dovela_verif.regression import shards
 from dovela_verif.regression.record import OwnDesign
 from dovela_verif.report import first_release
@@ -15,6 +16,9 @@ from dovela_verif.report.trace import TracedPoint, TracedRequirement
 
 GOALS: dict[Kind, int] = dict.fromkeys(KINDS, 100) | {"toggle": 98}
 """Percent of the points that are not waived."""
+
+RAW_TOGGLES = 98
+"""Percent of the toggles of Dovela's own benches that must be hit. The rest must be waived."""
 
 MAY_BE_ABSENT: tuple[Kind, ...] = ("expression", "fsm", "assertion")
 """A design need have none of these, and version 0.1.0 did not collect them."""
@@ -60,8 +64,15 @@ def goals_of(own: OwnDesign | None) -> dict[str, int]:
 
 def highest_goals(benches: Iterable[str], own: Mapping[str, OwnDesign]) -> dict[str, int]:
     """The goals for figures that may span several designs."""
-    each = [goals_of(own.get(bench)) for bench in benches] or [goals_of(None)]
+    each = [
+        goals_of(own.get(bench)) | ({"toggle": 100} if _is_shipped(bench, own) else {})
+        for bench in benches
+    ] or [goals_of(None)]
     return {name: max(goals[name] for goals in each) for name in each[0]}
+
+
+def _is_shipped(bench: str, own: Mapping[str, OwnDesign]) -> bool:
+    return bench not in own and (PACKAGE / "benches" / bench / "bench.py").exists()
 
 
 def earlier_goals(merged: Merged) -> dict[str, int]:
@@ -142,9 +153,21 @@ def _figure_problems(merged: Merged, own_bench: str) -> Iterator[str]:
             )
 
 
+def _toggle_problems(merged: Merged) -> Iterator[str]:
+    """Dovela closes the toggles of its own targets. A user's bench that adds more need not."""
+    shipped = {bench for bench in merged.plans if _is_shipped(bench, merged.own)}
+    figure = Figure.of(point for point in merged.of_kind("toggle") if point.benches & shipped)
+    if figure.holes:
+        yield f"{figure.holes} of Dovela's {figure.total} toggle points are neither hit nor waived."
+    if 100 * figure.hit < RAW_TOGGLES * figure.total:
+        yield f"Toggle coverage is {figure.before} before waivers, under {RAW_TOGGLES}%."
+
+
 def _coverage_problems(merged: Merged) -> Iterator[str]:
     if merged.plans.keys() - merged.own.keys():
         yield from _figure_problems(merged, "")
+    if not first_release.wrote(merged.regressions):
+        yield from _toggle_problems(merged)
     for bench, own in merged.own.items():
         yield from (f"{bench}: {problem}" for problem in _figure_problems(merged, bench))
         if own.unmeasured and goals_of(own)["line"]:

@@ -21,7 +21,7 @@ def figure_table(points: Sequence[Point]) -> str:
 
 
 def hole_list(points: Sequence[Point], everything: bool) -> str:
-    """Toggles first, so that what the gate wants whole is nearest the prompt."""
+    """Toggles first, since they are many, so that the other kinds are nearest the prompt."""
     rows = []
     for hole in sorted(holes(points), key=lambda hole: -KINDS.index(hole.kind)):
         names = hole.names if everything else hole.names[:NAMES_SHOWN]

@@ -27,6 +27,7 @@ class Invented:
 
     def __init__(self, root):
         self.root, self.build = root, root / "build"
+        self.name = "toy"
         self.bench = root / "benches" / "toy"
         self.bench.mkdir(parents=True)
         text = "".join(f"always_ff @(posedge clk_i) if (a{n} < b) x <= 1;\n" for n in range(LINES))
@@ -60,6 +61,12 @@ class Invented:
         )
         self.code[name] = {}
 
+    def rename(self, bench):
+        """Make these the results of another bench."""
+        self.name = bench
+        for run in self.runs.values():
+            run.bench = bench
+
     def miss(self, kind, lines):
         for points in self.code.values():
             points.update({key: 0 for key in points if key[0] == kind and key[1] in lines})
@@ -80,8 +87,8 @@ class Invented:
             complete=self.complete,
             shard=shard,
             runs=[self.runs[run].id for run in chosen],
-            plans={"toy": self.plan},
-            bench_folders={"toy": str(self.bench)},
+            plans={self.name: self.plan},
+            bench_folders={self.name: str(self.bench)},
             rtl="rtl",
             plan=str(planned),
             all_runs=planned,

@@ -202,6 +202,23 @@ def test_each_signal_of_a_waiver_goes_stale_by_itself(invented):
     assert f"'toggle {CELL} y[3:0]' is stale" in only_problem(invented.report())
 
 
+def test_dovelas_own_benches_leave_no_toggle_unexplained(invented):
+    invented.miss("toggle", [1])
+    assert invented.report()["passed"], "a user's bench may"
+    invented.rename("stream")
+    assert "1 of Dovela's 100 toggle points are neither" in only_problem(invented.report())
+    assert "| 99% | 99% | 100% |" in (invented.build / "report" / "summary.md").read_text()
+    invented.waive(kind="toggle", where=CELL, signals=["x[0]"], reason="tied off")
+    assert invented.report()["passed"]
+
+
+def test_waivers_do_not_make_up_for_too_few_toggles(invented):
+    invented.rename("stream")
+    invented.miss("toggle", [1, 2, 3])
+    invented.waive(kind="toggle", where=CELL, signals=["x[0]"], reason="tied off")
+    assert "Toggle coverage is 97% before waivers, under 98%." in invented.report()["problems"]
+
+
 def test_waivers_stay_under_two_percent(invented):
     invented.miss("toggle", [1, 2])
     invented.waive(kind="toggle", where=CELL, point="x[0]:*", reason="tied off")

@@ -45,9 +45,10 @@ def test_a_full_regression_is_judged_by_the_terms_of_its_release(invented):
     invented.plan[0].requirements = [
         name for name in invented.plan[0].requirements if name[0] != "C"
     ]
+    invented.rename("stream")
     invented.miss("toggle", range(1, 6))
     invented.waive(kind="fsm", where="*", reason="It was written for later RTL.")
-    assert len(invented.report()["problems"]) == 3
+    assert len(invented.report()["problems"]) == 5
     invented.origin = None
     record = invented.report()
     assert record["passed"] and record["gated"]
