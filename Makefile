@@ -83,7 +83,7 @@ help: ## Show this
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
 	@printf '%s\n' '' \
 	  '  BENCH= TEST= TARGET=   patterns, separated by commas; `make list` shows the names' \
-	  '  SIM=verilator|icarus   CONFIG=small|base|large|FILE.toml' \
+	  '  SIM=verilator|icarus   CONFIG=small|compact|base|large|FILE.toml' \
 	  '  SEED= ITERATIONS=      the first seed (default: a fresh one), and seeds for each test' \
 	  '  WAVES=1  JOBS=         record FST files; runs at a time (default: all cores)' \
 	  '  VERBOSITY=             low, medium, high or debug; high keeps every transactions.log' \

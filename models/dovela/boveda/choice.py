@@ -21,8 +21,9 @@ from dovela.boveda.narrowing import BIT_LENGTH, fold, narrow
 from dovela.boveda.stream import Data, as_groups, footprint
 from dovela.boveda.words import Words
 
-Packing = bool | Literal["patent"]
-"""True takes whichever code is smallest, "patent" the patent's equal-width code, and False none."""
+Packing = bool | Literal["patent", "weights"]
+"""True takes whichever code is smallest, "patent" the patent's equal-width code, and False none.
+"weights" is True for constants, and False for activations."""
 
 # Below this, the padding at a block's end outweighs what packing saves.
 _FEWEST_GROUPS = 4
@@ -35,12 +36,20 @@ _BYTES = np.arange(256, dtype=np.uint8)
 _BITS_ABOUT = BIT_LENGTH[fold(_BYTES - _BYTES[:, None])].astype(np.int64)
 
 
+def packs_activations(packing: Packing) -> bool:
+    return packing not in (False, "weights")
+
+
 def activation_format(
     shape: Sequence[int], dtype: DTypeLike, zero_point: int, lanes: int, packing: Packing = True
 ) -> Format:
     """The format for a tensor whose values are not known yet. Its last axis is the channels."""
     kind = np.dtype(dtype)
-    if not packing or kind.itemsize > 1 or math.prod(shape) <= _FEWEST_GROUPS * lanes:
+    if (
+        not packs_activations(packing)
+        or kind.itemsize > 1
+        or math.prod(shape) <= _FEWEST_GROUPS * lanes
+    ):
         return RAW
     rectified = zero_point == (-128 if kind.kind == "i" else 0)
     if packing == "patent":

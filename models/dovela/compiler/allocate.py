@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from dovela.boveda import RAW, activation_format, worst_case_bytes
+from dovela.boveda import RAW, activation_format, packs_activations, worst_case_bytes
 from dovela.commands import Opcode, Place, Route
 from dovela.compiler.arena import Arena
 from dovela.compiler.constants import Constants
@@ -103,12 +103,13 @@ def place_homes(network: TaskGraph, storage: Storage, constants: Constants) -> N
     """Homes that are not yet in external memory get what the unified buffer has, and a spill."""
     config, burst = storage.config, constants.burst
     unified, pointers = Arena(config.unified_buffer_bytes // burst), Arena(POINTER_ENTRIES)
+    packs = packs_activations(constants.packing)
     for buffer, home in network.homes.items():
         if not home.writers or buffer in storage.outputs or buffer in storage.replaces:
             home.place = constants.home(buffer)
             continue
         life, expected, worst = home.life, buffer.size, buffer.size
-        blocks = -(-buffer.size // home.block) if home.block and constants.packing else 0
+        blocks = -(-buffer.size // home.block) if home.block and packs else 0
         if blocks and buffer.tensor and (pointer := pointers.find(blocks, life)) is not None:
             tensor, lanes = buffer.tensor, config.beat_bytes
             home.format = activation_format(

@@ -63,9 +63,16 @@ def fuse(candidates: Candidates, capacity: int, most_fused: int) -> list[Group]:
                         f"the chip at once, and {storage.config.name} has room for {room}"
                     )
                 break
+            grain = grains[0]
+            if last == start and grain.pixels == 1:
+                # Longer bands reuse each tile more, which may pay for giving up the spare one.
+                for other in (Grain(each.pixels, spare=0) for each in every_grain[1:-2]):
+                    size, rival = candidates.bytes_and_score(range(start, stop), other)
+                    if size <= room and rival < score:
+                        grain, score = other, rival
             score += best[start][0]
             if stop not in best or score < best[stop][0]:
-                best[stop] = (score, start, grains[0])
+                best[stop] = (score, start, grain)
 
     groups: list[Group] = []
     stop = len(works)

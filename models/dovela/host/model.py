@@ -62,7 +62,8 @@ def load(
     With `state="carry"` samples are successive inferences, and with "reset" independent ones.
     `shapes` gives the whole shape of an input with an open axis, by name if there are several.
     `until` names the tensors that become the outputs, in place of the model's own.
-    `packing="patent"` packs with the patent's equal-width code alone, and False does not pack.
+    `packing="patent"` packs with the patent's equal-width code alone, "weights" leaves
+    activations raw, and False does not pack.
     """
     chip = load_config(config)
     graph = importers.load(path, shapes, until=until)

@@ -145,3 +145,8 @@ class VectorStage(Stage):
     @property
     def sources(self) -> tuple[Access, ...]:
         return (self.a, self.b) if self.b else (self.a,)
+
+
+def is_long_row(row_buffer_bytes: int, pitch: int) -> bool:
+    """Whether a row is so long that the compiler never moves two of them together."""
+    return pitch > row_buffer_bytes // 8

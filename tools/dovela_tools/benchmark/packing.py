@@ -27,3 +27,10 @@ def tables(runs: Runs) -> Iterator[Table]:
     kinds = ("Activations", "Weights")
     headings = ("Network", *kinds, *(f"{kind}, patent's code" for kind in kinds), *GAIN_HEADINGS)
     yield Table("Footprint as a share of raw, and the gain from packing", headings, rows)
+
+    rows = [
+        (name, *gain(runs.measure(name), runs.measure(name, packing="weights")))
+        for name in runs.found(*mlperf.MODELS, LARGE)
+    ]
+    title = "The gain from packing activations, against packing only weights"
+    yield Table(title, ("Network", *GAIN_HEADINGS), rows)

@@ -27,7 +27,7 @@ def copied(lowering: Lowering, out: View, source: View) -> Iterable[Stage]:
     rows = [view.layout.strides[1] for view in (out, source) if len(view.shape) == 4]
     is_part = len(set(rows)) == 2 and min(rows) > 0 and out.shape[1] > 1
     room = lowering.config.row_buffer_bytes
-    row_bytes = max(rows) if is_part and room // 16 < max(rows) <= room // 3 else 0
+    row_bytes = max(rows) if is_part and room // 16 < max(rows) <= room // 2 else 0
     return _moved(lowering, out, source, row_bytes)
 
 

@@ -13,7 +13,7 @@ from dovela.operators.machinery.copying import copied, joined
 from dovela.operators.machinery.view import View
 from dovela.operators.sliding.lines import WORTH_A_LINE, Sliding, is_line, kernel_of, turned
 from dovela.operators.sliding.transposed_convolution import TransposedConvolution
-from dovela.operators.stages import Stage
+from dovela.operators.stages import Stage, is_long_row
 
 # Strips also keep a layer from fusing, so they have to cut a column's clocks to this.
 _WORTH_STRIPS = 0.65
@@ -25,7 +25,8 @@ def fitted(op: Operator, lowering: Lowering) -> Iterable[Stage]:
     if isinstance(op, Sliding):
         if _can_turn(op):
             return _fitted_line(op, lowering)
-        if _row_bytes(op, op.output.shape[2]) > room >= _row_bytes(op, 1):
+        is_wide = _row_bytes(op, op.output.shape[2]) > room >= _row_bytes(op, 1)
+        if is_wide and not _just_fits(op, room):
             return _in_strips(op, room // 2, lowering)
     return stages_of(op, lowering)
 
@@ -90,6 +91,20 @@ def _row_bytes(op: Sliding, width: int) -> int:
     if isinstance(op, TransposedConvolution):
         rows = 3 * op.stride[0]
     return read + rows * width * op.output.shape[3] * op.output.dtype.itemsize
+
+
+def _just_fits(op: Sliding, room: int) -> bool:
+    """Whether a filter fits with no long row to spare.
+
+    Its engine and the DMA engine then take turns, which still costs less than copying strips.
+    """
+    if not isinstance(op, Filter) or isinstance(op, TransposedConvolution):
+        return False
+    need = 0
+    for tensor, rows, spare in ((op.input, _extents(op)[0], 2), (op.output, 1, 1)):
+        pitch = tensor.shape[2] * tensor.shape[3] * tensor.dtype.itemsize
+        need += rows * pitch + (0 if is_long_row(room, pitch) else spare * max(pitch, room // 16))
+    return need <= room
 
 
 def _narrowed(tensor: Tensor, width: int) -> Tensor:

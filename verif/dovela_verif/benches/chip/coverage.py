@@ -123,7 +123,10 @@ class ChipCoverage:
             response=Response,
         ).cross("bad", "response")
         self._network = group(
-            "network", packing=FLAG | {"patent": "patent"}, fan_out=FLAG, fan_in=FLAG
+            "network",
+            packing=FLAG | {"patent": "patent", "weights": "weights"},
+            fan_out=FLAG,
+            fan_in=FLAG,
         )
         self._host = group("host", region=_HOST_REGIONS, way=_WAYS, refused=FLAG, partial=FLAG)
         self._host.cross("region", "way").cross("way", "refused")

@@ -13,5 +13,5 @@ class BranchingNetwork(ModelSequence):
         x = net.convolution(net.input((1, self.between(36, 44), 32, 3)), 12, activation="RELU")
         y = net.convolution(net.convolution(x, 12, (3, 3), depthwise=True), 12)
         model = net.model(net.pool("MAX_POOL_2D", net.elementwise("ADD", x, y), (2, 2), (2, 2)))
-        for fusion, packing in ((None, True), (1, True), (1, "patent"), (1, False)):
+        for fusion, packing in ((None, True), (1, True), (1, "patent"), (1, "weights"), (1, False)):
             await self.run_model(model, fusion=fusion, packing=packing)
