@@ -53,7 +53,7 @@ def table(rows: dict[str, CellFigures], technology: Technology) -> str:
         lines.append(
             f"{name:22}" + "".join(f"{'-' if n is None else f'{n:,.0f}':>12}" for n in numbers)
         )
-    lines += textwrap.wrap(assumptions(technology), 100)
+    lines += textwrap.wrap(assumptions(technology), 100, break_on_hyphens=False)
     if rows[TOTAL].path:
         lines.append("The critical path runs through:")
         lines += (f"  {name}" for name in dict.fromkeys(s.net for s in rows[TOTAL].path if s.net))
