@@ -11,11 +11,27 @@ from dovela_verif.sim.launch import run_sequence
 
 
 @pytest.mark.parametrize(
-    ("fault", "message"), [("", ""), ("initial force m_axi_wdata_o = '0;", "the output")]
+    ("file", "right", "wrong", "message"),
+    [
+        ("chip/dovela.sv", "", "", ""),
+        (
+            "chip/dovela.sv",
+            "endmodule",
+            "initial force m_axi_wdata_o = '0; endmodule",
+            "the output",
+        ),
+        # Too small an error to change the softmax.
+        (
+            "systolic/systolic_cell.sv",
+            "<= partial_sum_d",
+            "<= partial_sum_d | 4",
+            "external memory",
+        ),
+    ],
 )
-def test_digits_are_judged_at_the_pins(tmp_path, fault, message):
-    top = shutil.copytree(RTL, tmp_path / "rtl") / "chip" / "dovela.sv"
-    top.write_text(top.read_text().replace("endmodule", f"{fault}\nendmodule"))
+def test_digits_are_judged_at_the_pins(tmp_path, file, right, wrong, message):
+    path = shutil.copytree(RTL, tmp_path / "rtl") / file
+    path.write_text(path.read_text().replace(right, wrong))
     result = run_sequence(
         "chip",
         "digits_at_the_pins",
@@ -25,5 +41,5 @@ def test_digits_are_judged_at_the_pins(tmp_path, fault, message):
         arguments={"samples": 1},
         rtl=tmp_path / "rtl",
     )
-    assert result.status == ("failed" if fault else "passed"), result.message
+    assert result.status == ("failed" if wrong else "passed"), result.message
     assert message in result.message

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from dovela import importers
 from dovela.chip import GoldenChip
 from dovela.commands import Status
+from dovela.compiler import compile_graph
 from dovela.config import Config
 from dovela.generate.registers import CODE_BIT, START_BIT, Register
 from dovela_verif.bench import Tier
@@ -25,7 +27,10 @@ class DigitsAtThePins(Sequence):
     async def body(self) -> None:
         env, network, config = self.env, ZooEntry(DIGITS), self.env.target.config
         assert isinstance(config, Config)
-        image, compare = network.compile(config), env.scoreboard.compare
+        # The softmax saturates and so hides most errors. Every layer's output must cross the pins.
+        layers = [layer.output.name for layer in importers.load(network.model).operators]
+        image = compile_graph(importers.load(network.model, until=layers), config)
+        compare = env.scoreboard.compare
         samples = network.inputs(image.graph)[: self.arguments.get("samples", _SAMPLES)]
         for inputs, expected in zip(samples, network.expected(), strict=False):
             window = image.memory(inputs)
@@ -39,7 +44,7 @@ class DigitsAtThePins(Sequence):
             env.metrics["cycles"] = await env.host.read_dword(Register.CYCLES)
 
             after = np.frombuffer(env.memory.read(_BASE, len(window)), np.uint8)
-            (output,) = image.results(after)
+            output = image.results(after)[-1]
             compare(expected, output.reshape(expected.shape), "the output")
             GoldenChip(config).run(window)
             compare(window, after, "external memory after the run, byte")
