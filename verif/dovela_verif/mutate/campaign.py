@@ -7,6 +7,7 @@ Few of those runs fail, so they share them: a test that passes with many faults 
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -79,7 +80,7 @@ class Campaign:
     def run(self, faults: Sequence[PlantedFault], jobs: int) -> None:
         """Decide these mutants."""
         self._progress = {fault: load_progress(fault, self.folder) for fault in faults}
-        with processes.pool(jobs) as pool:
+        with closing(self.trials), processes.pool(jobs) as pool:
             for design in self.designs:
                 tests = [one for one in self.trials.all if one.design is design and one.is_probed]
                 if tests and (inside := self._open(f for f in faults if holds(design, f))):

@@ -1,4 +1,4 @@
-"""One build of a design that holds many mutants. A plusarg turns any of them on.
+"""One build of a design that holds many mutants. A file in a run's folder turns any of them on.
 
 Another has it watch mutants, and note which of them would have changed a value. Such a mutant is
 said to infect the run. A mutant that does not infect a run cannot make it fail.
@@ -21,15 +21,12 @@ _PROBES = Path(__file__).with_name("probes.h")
 _INFECTIONS = "infections.txt"
 _PACKAGE = b"""\
 package mutant_pkg;
-  function automatic bit [LAST:0] choice();
-    if ($value$plusargs("mutants=%h", choice) == 0) choice = '0;
+  function automatic bit [LAST:0] mask(string name);
+    int file = $fopen(name, "r");
+    if ($fscanf(file, "%h", mask) != 1) $fatal(1, "cannot read %s", name);
+    $fclose(file);
   endfunction
-  bit [LAST:0] chosen = choice();
-
-  function automatic bit [LAST:0] watch_list();
-    if ($value$plusargs("watch=%h", watch_list) == 0) watch_list = '0;
-  endfunction
-  bit [LAST:0] watched = watch_list();
+  bit [LAST:0] chosen = mask("chosen.hex"), watched = mask("watched.hex");
 endpackage
 """
 # A fault may put a plain number into an enum.
@@ -46,13 +43,10 @@ class Schema:
         self.rejected: dict[tuple[Design, str], str] = {}
         """Verilator's error, by design and mutant, for those that a build had to leave out."""
 
-    def choosing(self, names: Iterable[str]) -> tuple[str, ...]:
-        """What turns these mutants on."""
-        return (f"+mutants={self._mask(names):x}",)
-
-    def watching(self, names: Iterable[str]) -> tuple[str, ...]:
-        """What turns these mutants' probes on. Each one slows the run."""
-        return (f"+watch={self._mask(names):x}",)
+    def set_up(self, folder: Path, chosen: Iterable[str], watched: Iterable[str]) -> None:
+        """Turn faults and probes on for a run. A plusarg would need a warm simulator of its own."""
+        for file, names in (("chosen.hex", chosen), ("watched.hex", watched)):
+            (folder / file).write_text(f"{sum(1 << self._numbers[name] for name in names):x}\n")
 
     def infections(self, folder: Path) -> dict[str, int]:
         """After a watching run: about how many values each mutant would have changed."""
@@ -78,9 +72,6 @@ class Schema:
                     raise Refusal(f"{design.target.name}: {error}") from error
                 self.rejected |= blamed
                 faults = [fault for fault in faults if (design, fault.name) not in blamed]
-
-    def _mask(self, names: Iterable[str]) -> int:
-        return sum(1 << self._numbers[name] for name in names)
 
     def _switch(self, fault: PlantedFault, edit: Edit) -> str:
         number, arguments = self._numbers[fault.name], ', ",", '.join(edit.probe)

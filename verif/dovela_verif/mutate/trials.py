@@ -1,5 +1,6 @@
 """Running the benches' tests: once with no mutant on, then against the mutants that infect them."""
 
+import signal
 import tempfile
 import threading
 import zlib
@@ -19,12 +20,19 @@ from dovela_verif.run import Run
 from dovela_verif.sim.build import BuildError
 from dovela_verif.sim.launch import launch
 from dovela_verif.sim.results import RunResult
+from dovela_verif.sim.warm import WarmSimulators
 
 VERILATOR = "verilator"
 
 HANG_FACTOR = 10
 HANG_MARGIN = 20_000
 """A run has hung after this many cycles more than HANG_FACTOR times those it takes unmutated."""
+
+POWER_UPS = 6
+"""The states that a design's registers start from. With only one, a missing reset would be lucky in
+all tests or in none. Each needs a warm simulator."""
+
+_STOPPED = tuple(f"crashed: {signal.strsignal(s)}" for s in (signal.SIGTERM, signal.SIGKILL))
 
 
 class CleanRun(msgspec.Struct):
@@ -69,10 +77,16 @@ class Trials:
         self._programs: dict[Design, Path] = {}
         self._locks: dict[object, threading.Lock] = defaultdict(threading.Lock)
         self._record = threading.Lock()
+        self._warm: dict[int, WarmSimulators] = defaultdict(lambda: WarmSimulators(POWER_UPS))
         self.all = [
             Trial(_own(run), design) for design, runs in designs.items() for run in _once(runs)
         ]
         folder.mkdir(parents=True, exist_ok=True)
+
+    def close(self) -> None:
+        """End the simulators that wait for another run."""
+        for simulators in self._warm.values():
+            simulators.close()
 
     def plant(self, design: Design, faults: Iterable[PlantedFault]) -> None:
         """Say which faults a design is to be built with. Each one slows its build and its runs.
@@ -102,13 +116,9 @@ class Trials:
             if not trial.clean and path.exists():
                 trial.clean = read_json(path, CleanRun)
             if not trial.clean or not trial.clean.infections.keys() >= set(watched):
-                run = replace(run, plusargs=self._schema.watching(watched))
-                program = self._program(trial, [])
-                with tempfile.TemporaryDirectory(prefix="dovela-mutant-") as scratch:
-                    result = launch(run, program, Path(scratch))
-                    if result.status != "passed":
-                        raise Refusal(f"{run.id} fails with no mutant on: {result.message}")
-                    infections = self._schema.infections(Path(scratch)) if trial.is_probed else {}
+                result, infections = self._launch(trial, run, [], watched)
+                if result.status != "passed":
+                    raise Refusal(f"{run.id} fails with no mutant on: {result.message}")
                 known = trial.clean.infections if trial.clean else {}
                 infections = known | dict.fromkeys(watched, 0) | infections
                 trial.clean = CleanRun(result.cycles, result.seconds, infections)
@@ -118,19 +128,29 @@ class Trials:
     def attempt(self, trial: Trial, faults: Sequence[PlantedFault]) -> RunResult | None:
         """Run a test with all these faults on, or give None if Icarus cannot build them."""
         cycles = HANG_FACTOR * self.run_clean(trial).cycles + HANG_MARGIN
-        plusargs = self._schema.choosing(fault.name for fault in faults)
-        run = replace(trial.run, timeout_cycles=cycles, plusargs=plusargs)
         try:
-            program = self._program(trial, faults)
+            result, _ = self._launch(trial, replace(trial.run, timeout_cycles=cycles), faults, ())
         except BuildError:
             return None
-        with tempfile.TemporaryDirectory(prefix="dovela-mutant-") as scratch:
-            result = launch(run, program, Path(scratch))
         if len(faults) == 1:
             with self._record:
                 trial.tries[faults[0].file] += 1
                 trial.kills[faults[0].file] += result.status == "failed"
         return result
+
+    def _launch(
+        self, trial: Trial, run: Run, faults: Sequence[PlantedFault], watched: Collection[str]
+    ) -> tuple[RunResult, dict[str, int]]:
+        program = self._program(trial, faults)
+        warm = self._warm[threading.get_ident()] if trial.is_probed else None
+        with tempfile.TemporaryDirectory(prefix="dovela-mutant-") as scratch:
+            folder = Path(scratch)
+            self._schema.set_up(folder, (fault.name for fault in faults), watched)
+            result = launch(run, program, folder, warm)
+            # Ctrl-C, or a lack of memory, has not killed the mutant.
+            if any(cause in result.message for cause in _STOPPED):
+                raise Refusal(f"{run.id} was stopped from outside: run the command again to go on")
+            return result, self._schema.infections(folder) if watched and not result.message else {}
 
     def _program(self, trial: Trial, faults: Sequence[PlantedFault]) -> Path:
         design = trial.design
@@ -149,7 +169,5 @@ def _once(runs: Iterable[Run]) -> Iterable[Run]:
 
 
 def _own(run: Run) -> Run:
-    # Registers start at values that the seed decides: with one seed for all tests, a missing reset
-    # would be lucky in all of them or in none.
-    seed = run.seed + zlib.crc32(f"{run.test} {run.target.name}".encode()) % 1000
+    seed = run.seed + zlib.crc32(f"{run.test} {run.target.name}".encode()) % POWER_UPS
     return replace(run, target=for_mutants(run.target), seed=seed, measured=False)

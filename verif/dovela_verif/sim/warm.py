@@ -24,7 +24,8 @@ _KEPT = len(PowerUp)
 class WarmSimulators:
     """The simulators that were used last. One thread may use them, and must `close` them."""
 
-    def __init__(self) -> None:
+    def __init__(self, kept: int = _KEPT) -> None:
+        self._kept = kept
         self._simulators: dict[Hashable, _Simulator] = {}
 
     def run(
@@ -46,7 +47,7 @@ class WarmSimulators:
                 return simulator.last_words(log)
             unless_kept.pop_all()
         self._simulators[key] = simulator
-        if len(self._simulators) > _KEPT:
+        if len(self._simulators) > self._kept:
             self._simulators.pop(next(iter(self._simulators))).close()
         return status
 

@@ -2,11 +2,15 @@
 
 import json
 import shutil
+import signal
 from dataclasses import replace
 from types import SimpleNamespace
 
+import pytest
+
+from dovela.errors import Refusal
 from dovela_tools import cli
-from dovela_verif.mutate import campaign
+from dovela_verif.mutate import campaign, trials
 from dovela_verif.mutate.campaign import Campaign, load_progress
 from dovela_verif.mutate.designs import designs_of
 from dovela_verif.mutate.draw import find_faults
@@ -16,6 +20,9 @@ from dovela_verif.mutate.schema import Schema
 from dovela_verif.mutate.trials import CleanRun, Trials
 from dovela_verif.paths import RTL
 from dovela_verif.regression.selection import Selection, select
+from dovela_verif.run import Outcome
+from dovela_verif.sim.results import LOG
+from dovela_verif.sim.verdict import failure
 
 SKID = "rtl/common/skid_buffer.sv"
 ADDED = [
@@ -65,8 +72,8 @@ def test_written_faults_are_tried_and_scored_apart(tmp_path, capsys):
 
 def campaign_for(faults, designs, folder, budget=float("inf")):
     schema = Schema(faults)
-    trials = Trials(designs, schema, folder / "clean")
-    return Campaign(list(designs), schema, trials, Prover([], RTL), folder, budget, print)
+    tests = Trials(designs, schema, folder / "clean")
+    return Campaign(list(designs), schema, tests, Prover([], RTL), folder, budget, print)
 
 
 def skid_fault():
@@ -106,6 +113,23 @@ def test_mutants_share_a_run_until_it_fails_and_are_killed_only_alone(tmp_path, 
     assert [end.result.status for end in ends] == ["killed"] + ["survived"] * 7
     assert all(len(end.tried) == len(set(runs)) for end in ends[1:])
     assert len(runs) < 7 * len(set(runs))
+
+
+def test_a_simulator_that_is_stopped_from_outside_kills_no_mutant(tmp_path, monkeypatch):
+    designs, fault = skid_fault()
+    launch = trials.launch
+
+    def stopped(run, *arguments):
+        result = launch(run, *arguments)
+        if run.timeout_cycles:
+            (tmp_path / LOG).touch()
+            result.status, result.message = "failed", failure(tmp_path, -signal.SIGTERM, Outcome())
+        return result
+
+    monkeypatch.setattr(trials, "launch", stopped)
+    with pytest.raises(Refusal, match="stopped from outside"):
+        campaign_for([fault], designs, tmp_path).run([fault], 1)
+    assert not load_progress(fault, tmp_path).is_decided
 
 
 def test_a_kill_counts_apart_until_a_check_other_than_recorded_timing_makes_it(
