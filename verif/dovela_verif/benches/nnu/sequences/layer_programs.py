@@ -3,9 +3,13 @@
 import numpy as np
 
 from dovela.nnu import images, jobs, programs
-from dovela.nnu.isa import Rounding
+from dovela.nnu.isa import ActivationStep, Rounding
 from dovela.nnu.programs import Operand, output_step
 from dovela_verif.benches.nnu.sequence import NnuSequence, Work
+
+WHOLE_TURN_LANES = 512
+FIRST_STEPS = 16
+"""Each step uses every link of the ring."""
 
 
 class LayerPrograms(NnuSequence):
@@ -26,15 +30,12 @@ class LayerPrograms(NnuSequence):
             pair = {"a": (2, size), "b": (12, size), "out": (self.out, size)}
             sums = jobs.elementwise_job(geometry, width + 3, wide, **pair)
             scales = ((1 << 30, 31), (1_500_000_000, 33))
-            matrix = self.noise(np.int8, width, width)
             layers = {
                 "depthwise": Work(image, programs.depthwise(4, data, weight, step)),
                 "max_pool": Work(image, programs.max_pool(4, data, output_step(data.dtype))),
                 "average_pool": Work(image, programs.sum_pool(4, data, mean)),
                 "add": Work(sums, programs.add((data, data), scales, 8, step)),
-                "fully_connected": Work(
-                    *jobs.fully_connected(geometry, matrix, (data, weight), step, addresses)
-                ),
+                "fully_connected": self.product(width, data, step),
             }
             await self.keep(self.noise(np.int8, width + 3, 4), wide)
             await self.issue(await self.place(layers.values()))
@@ -43,3 +44,14 @@ class LayerPrograms(NnuSequence):
                 await self.keep(images.rotated(self.noise(np.int8, width, 2 * width), width), wide)
                 cell = programs.recurrent_cell(width, data, weight, step)
                 await self.run(jobs.recurrent_job(geometry, 4, wide, addresses), cell)
+
+    def product(self, width: int, data: Operand, step: ActivationStep) -> Work:
+        """A square matrix times a vector. A very long ring makes only the start of its turn."""
+        matrix, weight = self.noise(np.int8, width, width), Operand()
+        job, program, stream = jobs.fully_connected(
+            self.geometry, matrix, (data, weight), step, (2, self.out)
+        )
+        if width <= WHOLE_TURN_LANES:
+            return Work(job, program, stream)
+        program = programs.rotating_product(FIRST_STEPS, data, weight, step)
+        return Work(job, program, stream[: len(stream) // width * FIRST_STEPS])
