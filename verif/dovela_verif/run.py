@@ -65,7 +65,7 @@ class Run:
     """Whether two quiet simulations measure its code coverage."""
     power_up: PowerUp = PowerUp.RANDOM
     notes: Path | None = None
-    """Where the first of its simulations leaves the results of `Context.once` for the others."""
+    """A file in which a pass leaves the results of `Context.once`, for repeats of this very run."""
 
     @property
     def quiet(self) -> bool:

@@ -79,7 +79,7 @@ class Trials:
         self._record = threading.Lock()
         self._warm: dict[int, WarmSimulators] = defaultdict(lambda: WarmSimulators(POWER_UPS))
         self.all = [
-            Trial(_own(run), design) for design, runs in designs.items() for run in _once(runs)
+            Trial(_own(run, folder), design) for design in designs for run in _once(designs[design])
         ]
         folder.mkdir(parents=True, exist_ok=True)
 
@@ -168,6 +168,7 @@ def _once(runs: Iterable[Run]) -> Iterable[Run]:
     return {run.test: run for run in ordered}.values()
 
 
-def _own(run: Run) -> Run:
+def _own(run: Run, folder: Path) -> Run:
     seed = run.seed + zlib.crc32(f"{run.test} {run.target.name}".encode()) % POWER_UPS
-    return replace(run, target=for_mutants(run.target), seed=seed, measured=False)
+    notes = folder.absolute() / f"{run.id.replace('/', '-')}.notes"
+    return replace(run, target=for_mutants(run.target), seed=seed, measured=False, notes=notes)

@@ -120,9 +120,10 @@ def _check_and_measure(
     if not (run.measured and run.target.only_measures):
         power_ups.insert(0, PowerUp.RANDOM)
     outcomes: list[Outcome] = []
-    with tempfile.TemporaryDirectory(prefix="dovela-quiet-") as scratch:
+    beside = run.notes.parent if run.notes else None
+    with tempfile.TemporaryDirectory(prefix="dovela-quiet-", dir=beside) as scratch:
         saved: list[Path] = []
-        notes = Path(scratch, "notes.pickle") if len(power_ups) > 1 else None
+        notes = run.notes if run.notes and run.notes.exists() else Path(scratch, "notes.pickle")
         for power_up in power_ups:
             place = Path(scratch, power_up.name) if outcomes else folder
             place.mkdir(exist_ok=True)
@@ -143,6 +144,8 @@ def _check_and_measure(
                 shutil.move(place / COUNTERS_FILE, saved[-1])
         if saved:
             write_common_counts(saved, folder / results.CODE_COVERAGE)
+        if run.notes and notes.exists():  # only now are they whole
+            notes.replace(run.notes)
     return outcomes[0], ""
 
 

@@ -70,3 +70,17 @@ def test_the_simulations_of_a_measured_run_share_what_is_computed_once(run_warm,
     own, shared = zip(*map(str.split, (tmp_path / "seen").read_text().splitlines()), strict=True)
     assert len(set(own)) == 3
     assert set(shared) == {own[0]}
+
+
+def test_a_repeat_of_a_run_takes_what_its_first_pass_computed(run_warm, tmp_path):
+    body = f"""
+        import os
+        self.env.metrics["first"] = self.env.context.once(os.getpid)
+        {SEND}
+    """
+    notes = tmp_path / "notes"
+    assert run_warm(body, notes=notes, timeout_cycles=5).status == "failed"
+    assert not notes.exists()
+    first, second = (run_warm(body, notes=notes) for _ in range(2))
+    assert first.status == "passed"
+    assert first.metrics == second.metrics
