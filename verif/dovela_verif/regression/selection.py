@@ -186,9 +186,11 @@ def _runs(
         return
     if not _matches(selection.test, file.stem, f"{file.stem}.{case.name}"):
         return
+    # What suits a configuration that is drawn at random also suits the user's.
+    drawn = [target.name for target in bench.targets if target.draw and selection.config_file]
     for target in bench.targets:
         config = _config_name(target)
-        names = (target.name, (selection.target and target.stands_for) or target.name)
+        names = (target.name, (selection.target and target.stands_for) or target.name, *drawn)
         named = selection.target or (selection.config and config)
         if (
             target.tier > (Tier.NIGHTLY if named else max(selection.tier, case.tier))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dovela.chip import GoldenChip
-from dovela.commands import decode_program
+from dovela.commands import Block, decode_program
 from dovela.config import CONFIGS, KIB, Config
 from dovela_verif.benches.chip.bench import drawn_config
 from dovela_verif.benches.chip.limits import search
@@ -18,18 +18,26 @@ from dovela_verif.uvm import CheckFailure
 SMALL = CONFIGS["small"]
 
 
-def bodies_for(name):
-    point = ValueLimits(name, leaves(SMALL)[name])
-    parts = RandomParts(SMALL, np.random.default_rng(1), PROGRAM_BEATS)
+def bodies_for(name, config=SMALL):
+    point = ValueLimits(name, leaves(config)[name])
+    parts = RandomParts(config, np.random.default_rng(1), PROGRAM_BEATS)
     finder = search.Search(parts, [(point, key) for key in point.bins])
     while finder.pending:
-        image = finder.next_image(GoldenChip(SMALL))
-        yield from (command.body for command in decode_program(image.tobytes(), SMALL))
+        image = finder.next_image(GoldenChip(config))
+        yield from (command.body for command in decode_program(image.tobytes(), config))
 
 
 def test_each_bit_of_a_field_is_set_alone_in_some_command():
     addresses = {body.address for body in bodies_for("load.address")}
     assert addresses >= {0, 2**20 - 1, *(1 << bit for bit in range(20))}
+
+
+@pytest.mark.parametrize(("units", "spare_bursts"), [(32, 1), (64, 2), (128, 3)])
+def test_the_highest_place_of_the_nnus_weights_holds_a_row(units, spare_bursts):
+    config = Config("wide", 8, units, 16 * KIB, KIB)
+    bodies = bodies_for("nnu_weights.span.place.external", config)
+    highest = max(body.span.place.external for body in bodies if isinstance(body, Block))
+    assert highest == 2**26 - spare_bursts
 
 
 def test_a_field_that_changes_no_result_is_named(monkeypatch):

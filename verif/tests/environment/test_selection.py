@@ -30,11 +30,13 @@ def test_shards_share_out_every_run_once():
     assert max(map(len, shards)) - min(map(len, shards)) <= 1
 
 
-def test_a_users_configuration_gets_the_tests_of_base(tmp_path):
+def test_a_users_configuration_gets_the_tests_of_base_and_those_for_any_size(tmp_path):
     (tmp_path / "mine.toml").write_text("nnu_units = 16")
     base = Selection(seed=1, bench="chip", config="base")
     own = select(replace(base, config_file=tmp_path / "mine.toml")).runs
-    assert [run.test for run in own] == [run.test for run in select(base).runs]
+    drawn = select(replace(base, config="drawn")).runs
+    assert sorted(run.test for run in own) == sorted({r.test for r in select(base).runs + drawn})
+    assert "contention" in {run.test for run in own}
     assert {(run.target.name, run.target.config.nnu_units) for run in own} == {("mine", 16)}
     assert all(f"{tmp_path}/mine.toml" in run.replay for run in own)
 

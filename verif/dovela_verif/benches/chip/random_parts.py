@@ -13,7 +13,7 @@ from dovela.nnu.isa import (
     Geometry,
     Rounding,
 )
-from dovela.window import Points, Tap, Taps, Window
+from dovela.window import MAX_COUNT, Points, Tap, Taps, Window
 from dovela_verif.benches.chip.script import Script
 
 _T = TypeVar("_T")
@@ -93,9 +93,9 @@ class RandomParts(Script):
     def _points(self) -> Points:
         return Points(self.between(1, 2), self.between(1, 3), self.between(1, 4))
 
-    def fitting(self, points: Points, lanes: int) -> Points:
-        """These points, or as many as a region holds if each gives `lanes` results."""
-        most = self.most_region // (4 * (lanes + 2))
+    def fitting(self, points: Points, lanes: int, most: int = MAX_COUNT**2) -> Points:
+        """These points, up to `most` and to what a region holds if each gives `lanes` results."""
+        most = min(most, self.most_region // (4 * (lanes + 2)))
         columns = min(points.columns, most)
         return Points(points.chunks, min(points.rows, most // columns), columns)
 

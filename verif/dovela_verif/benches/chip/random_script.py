@@ -32,6 +32,8 @@ from dovela_verif.uvm.record_fields import with_fields
 
 _FEW_ENTRIES = 16
 _FEW_WEIGHT_ROWS = 16
+_LAST_CHUNK_ENTRY = 12
+"""The last chunk of a random NNU job takes its parameters from this entry on, at the latest."""
 
 
 class RandomScript(RandomParts):
@@ -46,6 +48,8 @@ class RandomScript(RandomParts):
     def __init__(self, config: Config, rng: np.random.Generator, program_beats: int = 1024) -> None:
         super().__init__(config, rng, program_beats)
         self._programs: dict[bool, tuple[int, Program]] = {}
+        slices = self.geometry.row_bytes // self.geometry.lanes
+        self._used_entries = max(_FEW_ENTRIES, _LAST_CHUNK_ENTRY + slices)
 
     @property
     def operations(self) -> dict[str, Callable[[], None]]:
@@ -67,7 +71,7 @@ class RandomScript(RandomParts):
         size = config.row_buffer_bytes if everything else SOURCE_GROUPS * self.beat
         self.transfer(Route.LOAD, self.block(self.rng.bytes(size)), self.sources)
         self.constants(LoadTarget.BYTE_TABLE, 0, self.rng.bytes(TABLE_BYTES))
-        self.load_parameters(config.parameter_entries if everything else _FEW_ENTRIES)
+        self.load_parameters(config.parameter_entries if everything else None)
         if everything:
             self.transfer(Route.CACHE, self.block(self.rng.bytes(config.unified_buffer_bytes)), 0)
             for pointer in range(POINTER_ENTRIES):
@@ -81,8 +85,10 @@ class RandomScript(RandomParts):
         self.add(jobs.lanes_job(self.geometry, self.geometry.width(wide=False)))
         self.load_programs()
 
-    def load_parameters(self, entries: int = _FEW_ENTRIES) -> None:
-        self.constants(LoadTarget.PARAMETERS, 0, self._parameters(entries * self.geometry.lanes))
+    def load_parameters(self, entries: int | None = None) -> None:
+        """By default, those that the random jobs read."""
+        lanes = (entries or self._used_entries) * self.geometry.lanes
+        self.constants(LoadTarget.PARAMETERS, 0, self._parameters(lanes))
 
     def load_programs(self) -> None:
         """A narrow and a wide NNU program that between them use every field of a job."""
@@ -165,7 +171,7 @@ class RandomScript(RandomParts):
     def spare_constants(self) -> None:
         """Parameters that no job reads."""
         last = self.config.parameter_entries - 2
-        entry = self.between(min(2 * _FEW_ENTRIES, last), last)
+        entry = self.between(min(self._used_entries + _FEW_ENTRIES, last), last)
         self.constants(LoadTarget.PARAMETERS, 16 * entry, self._parameters(2 * self.beat))
 
     def weights(self, data: bytes, lanes: int) -> Block:
@@ -206,7 +212,7 @@ class RandomScript(RandomParts):
         chosen = choose(ArrayJob, self.rng, constraints, legal)
         last_rows, last_cols = (self.pick(size, self.between(1, size - 1)) for _ in range(2))
         points, last_cols = chosen.into(points, "points"), chosen.get("last_cols", last_cols)
-        points = self.fitting(points, points.chunks * size)
+        points = self.fitting(points, points.chunks * size, self.config.accumulator_depth)
         source, taps = self._source(1 << wide)
         step = chosen.into(self.step(wide), "step")
         job = ArrayJob(

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from dovela.boveda.format import WEIGHT_PERIOD
 from dovela.commands import BEAT_COUNT_BITS, BODIES, GROUP_COUNT_BITS, OPCODES, Body, DmaJob, Route
-from dovela.config import Config, burst_bytes
+from dovela.config import BURST_BEATS, Config, burst_bytes
 from dovela.encoding import Field, Record
 from dovela.nnu.isa import PROGRAM_DEPTH
 from dovela.window import ADDRESS_BITS
@@ -113,7 +113,7 @@ def _look_up(table: Mapping[str, _T], name: str, default: _T) -> _T:
 
 def _legal(config: Config) -> dict[str, range]:
     size, groups, reach = config.array_size, 1 << GROUP_COUNT_BITS, 1 << ADDRESS_BITS
-    row_beats = config.nnu_units // config.beat_bytes
+    row_beats, bursts = config.nnu_units // config.beat_bytes, ADDRESS_SPACE // burst_bytes(config)
     return {
         "*.step.multiplier": range(-(1 << 31), 1 << 32),
         # No column of an array job's results is negative.
@@ -126,7 +126,9 @@ def _legal(config: Config) -> dict[str, range]:
         "*.head": range(size),
         "*.tail": range(size),
         "*_weights.*period": range(WEIGHT_PERIOD + 1),
-        "*.place.external": range(ADDRESS_SPACE // burst_bytes(config)),
+        # A row of weights can be longer than a burst, and no window holds the very last byte.
+        "nnu_weights.*.external": range(bursts - row_beats // BURST_BEATS),
+        "*.place.external": range(bursts),
         "store.block.span.beats": range(1, 1 << BEAT_COUNT_BITS),
         # These are the lengths of raw blocks.
         "nnu_weights.span.beats": range(row_beats, groups * row_beats, row_beats),

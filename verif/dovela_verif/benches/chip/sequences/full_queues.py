@@ -74,7 +74,7 @@ class FullQueues(ChipSequence):
         script = self.sequel()
         start = _summing(script, 1)
         script.barrier()
-        size = LONG_BLOCK * script.beat
+        size = min(LONG_BLOCK * script.beat, script.most_region // 2)
         script.transfer(Route.LOAD, script.block(self.rng.bytes(size)), script.region(size))
         early = script.commands[-1].waits
         script.barrier()
