@@ -175,7 +175,8 @@ class DmaJob(Record):
     unified buffer, and CONSTANTS into one of the NNU's memories.
 
     The size of a packed tensor is not known in advance, so its blocks form a `chain`. The FIRST
-    starts where its span does, and each NEXT one where the previous pointer says.
+    starts where its span does, and each NEXT one where the previous pointer says. `head` and `tail`
+    must each be less than the bytes of a beat.
     """
 
     route: Route = choice(Route)
