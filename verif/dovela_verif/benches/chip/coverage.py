@@ -36,6 +36,7 @@ OPERATIONS = ("array", "array_wide", "nnu", "nnu_wide", "load", "store", "cache"
 HOMES = ("unified", "spilling", "external")
 
 _WAYS = {"read": False, "write": True}
+_STALLED_BURSTS = 8
 _ONE_OR_MORE = {"one": 1, "several": lambda count: count > 1}
 _HOST_REGIONS = {
     "registers": range(Register.EVENTS),
@@ -149,7 +150,10 @@ class ChipCoverage:
             return
         self._run.sample(follows=previous, latency=bus.latency, jitter=bus.jitter > 0)
         for channel, chance in zip(CHANNELS, bus.stalls, strict=True):
-            self._run.sample(stalled=chance and channel)
+            kind = Kind.READ_BURST if channel in ("ar", "r") else Kind.WRITE_BURST
+            # The recorder sees no stalls, but among so many bursts some will have met one.
+            if chance * len(completion.recording.cycles(kind)) >= _STALLED_BURSTS:
+                self._run.sample(stalled=channel)
         counters = completion.measurement.counters
         for name, count in counters.items():
             self._run.sample(event=count and name)

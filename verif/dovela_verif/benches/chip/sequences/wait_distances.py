@@ -9,6 +9,7 @@ import numpy as np
 
 from dovela.commands import BODIES, ENGINES, WAIT_BITS, Command, Status
 from dovela_verif.benches.chip.deposits import Deposits
+from dovela_verif.benches.chip.recording import Kind
 from dovela_verif.benches.chip.script import Script
 from dovela_verif.benches.chip.sequence import EVERY_SIZE, ChipSequence
 from dovela_verif.benches.chip.transaction import Completion
@@ -58,9 +59,12 @@ class WaitDistances(ChipSequence):
         await self.env.start(request)
         await self.env.cycles(CLOCKS)
         await self.env.abort()
-        starts = (await self.env.finish(request)).measurement.starts
+        completion, scoreboard = await self.env.finish(request), self.env.scoreboard
+        for queue in ENGINES:  # a command that never came would not start either
+            came = completion.recording.any_between(Kind[f"{queue.name}_ARRIVAL"], 0, CLOCKS // 2)
+            scoreboard.require(came, f"the {queue.name} command came too late to be held")
         where = f"starts with a wait of {wait:#x} for {finished:#x} of {ENGINES[engine].name}"
-        self.env.scoreboard.compare(np.full(len(commands), -1), starts, where)
+        scoreboard.compare(np.full(len(commands), -1), completion.measurement.starts, where)
 
     def count_distances(self) -> None:
         counts = {
