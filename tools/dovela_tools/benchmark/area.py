@@ -45,9 +45,11 @@ def tables(runs: Runs) -> Iterator[Table]:
         logic, memory = total.logic_area / 1e6, total.memory_area(technology) / 1e6
         points[config.name] = (logic + memory, speed(cycles))
         sizes = (total.generic_cells, f"{sum(total.memory_bits) / 8 / KIB:,.1f}")
-        areas = [f"{area:.4f}" if area else "" for area in (logic, memory, logic + memory)]
-        rates = (int(total.megahertz), f"{speed(cycles) / (logic + memory):.2f}")
-        rows.append([config.name, *timed(cycles), *sizes, *areas, *rates])
+        areas = [f"{area:.4f}" for area in (logic, memory, logic + memory)]
+        density = f"{speed(cycles) / (logic + memory):.2f}"
+        if not technology.bit_areas:  # The logic alone is not the whole.
+            areas[1:], density = ["", ""], ""
+        rows.append([config.name, *timed(cycles), *sizes, *areas, int(total.megahertz), density])
     peers = (
         Peer("Ethos-U85-256 (estimate)", _VELA, u85),
         Peer(

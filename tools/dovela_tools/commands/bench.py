@@ -53,10 +53,16 @@ def main(arguments: argparse.Namespace) -> int:
     parts = arguments.part or (["models"] if arguments.model else usual)
     if not technology and ("area" in parts or arguments.compare):
         raise Refusal("the part area needs a cell library: give --liberty, or LIBERTY= to make")
-    config, compared = load_config(arguments.config), map(load_config, arguments.compare or CONFIGS)
-    runs = Runs(
-        config, zoo, arguments.out, arguments.model, technology, list(compared), arguments.build
-    )
+    if technology and "area" not in parts:
+        raise Refusal("only the part area uses a cell library: add --part area, or leave it out")
+    config = load_config(arguments.config)
+    compared = [load_config(name) for name in arguments.compare or CONFIGS]
+    names = [each.name for each in compared]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise Refusal(
+            f"--compare has two configurations named {twice[0]}: give each file a name of its own"
+        )
+    runs = Runs(config, zoo, arguments.out, arguments.model, technology, compared, arguments.build)
     if not zoo and not arguments.model:
         print(f"There is no zoo in {arguments.zoo}, so the digits network stands in.\n")
     arguments.out.mkdir(parents=True, exist_ok=True)
