@@ -27,6 +27,8 @@ def main(arguments: argparse.Namespace) -> int:
     kib = sum(memory.bits for memory in export.memories) / 8 / 1024
     print(tabulate(export.memory_rows(), MEMORY_COLUMNS))
     print(f"\nThese {copies} memories hold {kib:.1f} KiB, and {MEMORY_LIST} lists them too.")
+    if export.error:
+        print(f"The list may be incomplete, because the RTL has an error: {export.error}")
     for name in kept:
         print(f"Kept your own {folder / name}.")
     print(

@@ -15,6 +15,7 @@ from dovela.errors import Refusal
 from dovela.files import Receipt, is_among, write_folder
 from dovela.generate.register_block import reference_text
 from dovela.host.c_files import driver_files
+from dovela_tools.export.errors import first_error
 from dovela_tools.export.pins import Pins
 from dovela_tools.export.prefix import check_prefix, with_prefix
 from dovela_tools.memories import KINDS, find_memories
@@ -26,6 +27,7 @@ MEMORY_LIST = "memories.csv"
 MEMORY_COLUMNS = ("instance", "module", "ports", "copies", "depth", "width", "lanes", "bits")
 
 _LABEL = "rtl.export"
+_FOR_AN_FPGA = "DOVELA_INFER_MULTIPLIERS"
 
 
 class Export:
@@ -38,7 +40,13 @@ class Export:
         self._config, self._prefix, self._hdl = config, prefix, with_prefix(plain, prefix)
         self.top = prefix + CHIP
         self.file_list = f"{self.top}.f"
-        self.memories = find_memories(plain, CHIP)
+        self.error = first_error(plain, CHIP)
+        """It is no reason to refuse, since the user's tools may have files that are not here."""
+        try:
+            self.memories = find_memories(plain, CHIP)
+        except Refusal as refusal:
+            cause = self.error and f". Its first error is {self.error}"
+            raise Refusal(f"{refusal}{cause}") from refusal
         self._wrapper = f"{self.top}_axi"
         self._wrapper_file = f"rtl/{self._wrapper}.v"
         self._sdc, self._xdc = f"constraints/{self.top}.sdc", f"constraints/{self._wrapper}.xdc"
@@ -104,9 +112,24 @@ class Export:
                 "rtl": {"file_type": "systemVerilogSource", "files": hdl},
                 "wrapper": {"file_type": "verilogSource", "files": [self._wrapper_file]},
             },
+            "parameters": {
+                _FOR_AN_FPGA: {
+                    "datatype": "bool",
+                    "paramtype": "vlogdefine",
+                    "description": "Multiply with *, which an FPGA's tools map to DSP blocks",
+                },
+            },
             "targets": {
-                "default": {"filesets": ["rtl"], "toplevel": self.top},
-                "axi": {"filesets": ["rtl", "wrapper"], "toplevel": self._wrapper},
+                "default": {
+                    "filesets": ["rtl"],
+                    "toplevel": self.top,
+                    "parameters": [_FOR_AN_FPGA],
+                },
+                "axi": {
+                    "filesets": ["rtl", "wrapper"],
+                    "toplevel": self._wrapper,
+                    "parameters": [f"{_FOR_AN_FPGA}=true"],
+                },
                 "lint": {
                     "filesets": ["rtl"],
                     "toplevel": self.top,

@@ -2,14 +2,16 @@
 
 import csv
 import re
+import shutil
 
 import pytest
 
-from dovela.config import CONFIGS
+from dovela.config import CONFIGS, KIB
 from dovela.errors import Refusal
 from dovela_tools.cli import main
 from dovela_tools.memories import Memory, find_memories
 from dovela_verif.formal.yosys import read_command, run_yosys
+from dovela_verif.paths import RTL
 from dovela_verif.sim import sources
 
 DESIGN = b"""
@@ -38,6 +40,30 @@ def test_copies_are_counted_and_a_memory_inside_another_is_not():
 def test_a_memory_of_unknown_size_is_refused():
     with pytest.raises(Refusal, match="top.u_one no Depth"):
         find_memories({"top.sv": DESIGN.replace(b"(64)", b"(Absent)")}, "top")
+
+
+def test_compact_has_at_most_96_kib_in_all():
+    memories = find_memories(sources.gather("dovela", CONFIGS["compact"]), "dovela")
+    assert 40 * KIB < sum(memory.bits for memory in memories) // 8 <= 96 * KIB
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "status", "is_told"),
+    [
+        ("  ram #(", "  vendor_macro #(", 0, False),
+        ("  ram #(", "  if (Absent) ram #(", 0, True),
+        (".Depth(Depth)", ".Depth(Absent)", 2, True),
+    ],
+)
+def test_an_error_that_may_hide_a_memory_is_named(right, wrong, status, is_told, tmp_path, capsys):
+    file = shutil.copytree(RTL, tmp_path / "copy") / "common/stream_fifo.sv"
+    before, _, after = file.read_text().rpartition(right)
+    file.write_text(before + wrong + after)
+    line = before.count("\n") + 1
+    words = ["rtl", "--config=small", f"--rtl={tmp_path / 'copy'}", f"--output={tmp_path / 'ip'}"]
+    assert main(words) == status
+    told = re.findall(r"error.* (\S+:\d+): .*?(\w+)'?$", "".join(capsys.readouterr()), re.M)
+    assert told == [(f"rtl/stream_fifo.sv:{line}", "Absent")] * is_told
 
 
 def test_the_export_lists_the_memories_that_yosys_finds(tmp_path, capsys, blocks):

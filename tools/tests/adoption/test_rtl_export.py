@@ -1,5 +1,6 @@
 """The folder that `dovela rtl` writes works with nothing else beside it."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -35,6 +36,32 @@ def test_a_tool_accepts_the_folder(folder, tool):
     variables = toolchain.environment() | {"XDG_CACHE_HOME": str(folder.parent)}
     done = subprocess.run(CHECKS[tool], cwd=folder, env=variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(("target", "infers"), [("axi", True), ("default", False)])
+def test_only_the_core_for_an_fpga_leaves_products_to_dsp_blocks(folder, target, infers, tmp_path):
+    options = ["--setup", f"--target={target}", "--tool=icarus", f"--build-root={tmp_path}"]
+    variables = toolchain.environment() | {"XDG_CACHE_HOME": str(tmp_path)}
+    subprocess.run(
+        [*CHECKS["fusesoc"][:3], *options, "dovela"], cwd=folder, env=variables, check=True
+    )
+    (script,) = tmp_path.rglob("*.scr")
+    assert ("+define+DOVELA_INFER_MULTIPLIERS" in script.read_text()) == infers
+
+
+def test_an_instance_without_a_scan_signal_compiles_as_the_manual_says(folder, blocks, tmp_path):
+    header = (folder / "rtl/dovela.sv").read_text().partition("\n);")[0]
+    ports = re.findall(r"^ +(?:in|out)put (logic.* (\w+)),$", header, re.M)
+    signals = "".join(f"{declaration};\n" for declaration, _ in ports)
+    by_name = ", ".join(f".{name}" for _, name in ports)
+    (example,) = blocks("integration.md", "systemverilog")
+    sizes = "localparam int BeatBits = 64, ChipBeatBytes = 8;"
+    for instance in (example, f"dovela u_dovela ({by_name});"):
+        (top := tmp_path / "top.sv").write_text(
+            f"module top; {sizes} {signals} {instance} endmodule"
+        )
+        command = ["verilator", "--lint-only", "--top-module", "top", "-f", "dovela.f", top]
+        subprocess.run(command, cwd=folder, env=toolchain.environment(), check=True)
 
 
 def test_the_folder_records_the_configuration_to_compile_models_for(folder):
