@@ -19,4 +19,9 @@ module register_file #(
     if (read_i) read_data_o <= mem[read_addr_i];
     if (write_i) mem[write_addr_i] <= write_data_i;
   end
+
+`ifndef SYNTHESIS
+  `include "dovela_assertions.svh"
+  `DOVELA_REQUIRE(depth_is_at_least_two, Depth >= 2)
+`endif
 endmodule

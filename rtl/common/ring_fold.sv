@@ -31,6 +31,7 @@ module ring_fold #(
 
 `ifndef SYNTHESIS
   `include "dovela_assertions.svh"
+  `DOVELA_REQUIRE(sizes_are_powers_of_two, $countones(InBytes) == 1 && $countones(OutBytes) == 1)
   `DOVELA_REQUIRE(the_ring_shrinks_to_two_bytes_or_more, InBytes > OutBytes && OutBytes >= 2)
 `endif
 endmodule

@@ -75,6 +75,7 @@ module stream_fifo #(
 `ifndef SYNTHESIS
   `include "dovela_assertions.svh"
   `DOVELA_REQUIRE(depth_is_a_power_of_two_from_two, $countones(Depth) == 1 && Depth >= 2)
+  `DOVELA_ASSERT(a_read_meets_no_write, push && pop, write_q != read_q)
   `DOVELA_STREAM(input_is_held, in_valid_i, in_ready_o, in_data_i)
   `DOVELA_STREAM(output_is_held, out_valid_o, out_ready_i, out_data_o)
 `endif

@@ -53,4 +53,9 @@ module strided_offset #(
   end
 
   assign offset_o = began_q[Width-1:0];
+
+`ifndef SYNTHESIS
+  `include "dovela_assertions.svh"
+  `DOVELA_REQUIRE(a_level_moves, Moving != '0)
+`endif
 endmodule
