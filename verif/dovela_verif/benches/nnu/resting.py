@@ -4,12 +4,13 @@ from dovela_verif.uvm.rest import RAM_ENABLES
 
 _CORE, _UNIT = "u_nnu.u_core", "u_nnu.u_activation_unit"
 _LANE = f"{_UNIT}.g_lane[0].u_lane"
-_LANE_MEMORIES = ("u_parameters", "g_temps[0].u_ram", "u_table")
+_LANE_MEMORIES = ("u_parameters", "g_temps[0].u_ram", "u_table.u_ram")
+_PORTS = ("read", "write")
 
 RESTING: dict[str, tuple[list[str], list[str]]] = {
     "loader": ([f"{_CORE}.u_datapath.u_loader.*_q", f"{_CORE}.u_datapath.upper4_q"], []),
     "weight_stream": ([f"{_CORE}.u_weights.stream*_q"], []),
-    "weight_memory": ([], [f"{_CORE}.u_weights.u_memory.{port}_i" for port in ("read", "write")]),
+    "weight_memory": ([], [f"{_CORE}.u_weights.u_memory.u_ram.{port}_i" for port in _PORTS]),
     "units": ([f"{_CORE}.u_datapath.g_unit[0].u_unit.*[56]_q"], []),
     "activation": (
         [
@@ -20,7 +21,7 @@ RESTING: dict[str, tuple[list[str], list[str]]] = {
             f"{_LANE}.u_rescaler.*_q",
             f"{_LANE}.u_rescaler.result9_o",
         ],
-        [f"{_LANE}.{ram}.{port}_i" for ram in _LANE_MEMORIES for port in ("read", "write")],
+        [f"{_LANE}.{ram}.{port}_i" for ram in _LANE_MEMORIES for port in _PORTS],
     ),
 }
 """For each part, its registers and its memories' enables."""
