@@ -18,7 +18,9 @@ _SMALL = Target(
 _BASE = dataclasses.replace(
     _SMALL, name="base", config=CONFIGS["base"], simulators=("verilator",), tier=Tier.REGRESS
 )
-_COMPACT = dataclasses.replace(_BASE, name="compact", config=CONFIGS["compact"])
+_COMPACT = dataclasses.replace(
+    _BASE, name="compact", config=CONFIGS["compact"], coverage=CodeCoverage.NONE
+)
 _LARGE = dataclasses.replace(_BASE, name="large", config=CONFIGS["large"])
 # Counting toggles costs most of the speed, so few sequences name this one.
 _TOGGLES = dataclasses.replace(

@@ -36,7 +36,6 @@ OPERATIONS = ("array", "array_wide", "nnu", "nnu_wide", "load", "store", "cache"
 HOMES = ("unified", "spilling", "external")
 
 _WAYS = {"read": False, "write": True}
-_STALLED_BURSTS = 8
 _ONE_OR_MORE = {"one": 1, "several": lambda count: count > 1}
 _HOST_REGIONS = {
     "registers": range(Register.EVENTS),
@@ -141,24 +140,22 @@ class ChipCoverage:
         )
 
     def sample_run(self, completion: Completion) -> None:
-        request, bus = completion.request, completion.request.bus
+        request, seen = completion.request, completion.observation
         self._run.sample(status=completion.status)
-        if completion.status == Status.BUS_ERROR:
-            self._run.sample(bad=bus.bad_write > 0, response=bus.response)
+        for way, response in seen.errors:
+            self._run.sample(bad=_WAYS[way], response=response)
         previous, self._last_status = self._last_status, completion.status
         if request.faults:
             return
-        self._run.sample(follows=previous, latency=bus.latency, jitter=bus.jitter > 0)
-        for channel, chance in zip(CHANNELS, bus.stalls, strict=True):
-            kind = Kind.READ_BURST if channel in ("ar", "r") else Kind.WRITE_BURST
-            # The recorder sees no stalls, but among so many bursts some will have met one.
-            if chance * len(completion.recording.cycles(kind)) >= _STALLED_BURSTS:
-                self._run.sample(stalled=channel)
+        soonest, latest = seen.latencies
+        self._run.sample(follows=previous, latency=soonest, jitter=latest > soonest)
+        for channel in seen.stalled:
+            self._run.sample(stalled=channel)
         counters = completion.measurement.counters
         for name, count in counters.items():
             self._run.sample(event=count and name)
         self._run.sample(overlap=_overlaps(completion))
-        for queue in completion.observation.full_queues:
+        for queue in seen.full_queues:
             self._run.sample(full_queue=queue)
         self._sample_commands(completion)
         for way, kind in ((False, Kind.READ_BURST), (True, Kind.WRITE_BURST)):

@@ -1,12 +1,14 @@
-"""What `run_monitor.sv` saw of one run."""
+"""What `run_monitor.sv` and `bus_monitor.sv` saw of one run."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, TypeVar
 
 from pyuvm import uvm_analysis_port, uvm_monitor
 
 from dovela.commands import BODIES, Opcode, Status
+from dovela_verif.benches.chip.memory import CHANNELS, Response
 from dovela_verif.uvm import context_of, unpack_lanes
 
 _T = TypeVar("_T")
@@ -26,6 +28,12 @@ class Observation:
     """The clock in which each cause to stop arose, up to the one after the first."""
     culprits: list[str]
     """The UNPACKERS that found a corrupt block, and the WAYS that tried to leave the window."""
+    stalled: list[str]
+    """The CHANNELS of the bus on which the memory kept the chip waiting."""
+    latencies: tuple[int, int]
+    """The fewest and the most clocks from an address to its data, with no other read open."""
+    errors: list[tuple[str, Response]]
+    """The error responses that the chip took, each with its one of WAYS."""
 
 
 class RunMonitor(uvm_monitor):
@@ -49,6 +57,9 @@ class RunMonitor(uvm_monitor):
             _flagged(dut.phases_o, PHASES),
             {status: clocks[status] for status in Status if clocks[status]},
             _flagged(dut.culprits_o, (*UNPACKERS, *WAYS)),
+            _flagged(dut.stalled_o, CHANNELS),
+            (int(dut.soonest_o.value), int(dut.latest_o.value)),
+            _flagged(dut.errors_o, product(WAYS, Response)),
         )
 
 

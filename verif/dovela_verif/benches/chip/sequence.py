@@ -19,10 +19,8 @@ from dovela_verif.benches.chip.transaction import Completion, Request
 from dovela_verif.uvm import Sequence
 from dovela_verif.uvm.coverage import BinSpec
 
-EVERY_SIZE: tuple[str, ...] = ("small", "base", "large", "drawn")
+EVERY_SIZE: tuple[str, ...] = ("small", "compact", "base", "large", "drawn")
 """The targets of a sequence that suits any configuration."""
-EVERY_DEPTH: tuple[str, ...] = (*EVERY_SIZE, "compact")
-"""Those of one that reaches the ends of the memories, in which alone `compact` is not `base`."""
 ANY_SIZE: tuple[str, ...] = ("small", "drawn")
 """Those of one that does too, but that need not run on each named one."""
 

@@ -31,6 +31,11 @@ module chip_harness
     output logic [4:0] phases_o,
     output logic [7*32-1:0] causes_o,
     output logic [4:0] culprits_o,
+    // What bus_monitor has seen since then.
+    output logic [4:0] stalled_o,
+    output logic [31:0] soonest_o,
+    output logic [31:0] latest_o,
+    output logic [3:0] errors_o,
     input logic host_awvalid,
     output logic host_awready,
     input logic [20:0] host_awaddr,
@@ -207,6 +212,11 @@ module chip_harness
   );
 
   run_monitor u_monitor (
+      .rst_ni(rst_n),
+      .*
+  );
+
+  bus_monitor u_bus_monitor (
       .rst_ni(rst_n),
       .*
   );

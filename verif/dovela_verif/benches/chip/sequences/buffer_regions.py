@@ -14,6 +14,7 @@ READS = 600
 
 class BufferRegions(ChipSequence):
     targets = EVERY_SIZE
+    measured = ("small", "base")
     simulators = ("verilator",)
     nightly_seeds = 2
 

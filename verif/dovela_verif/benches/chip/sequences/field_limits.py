@@ -4,11 +4,11 @@ from pathlib import Path
 
 from dovela_verif.bench import Case
 from dovela_verif.benches.chip.limits.sequence import BRIEF_CLOCKS, LimitSequence
-from dovela_verif.benches.chip.sequence import EVERY_DEPTH
+from dovela_verif.benches.chip.sequence import EVERY_SIZE
 
 
 class FieldLimits(LimitSequence):
-    targets = (*EVERY_DEPTH, "small_toggles")
+    targets = (*EVERY_SIZE, "small_toggles")
     measured = ("small_toggles",)
     cost = 12
 

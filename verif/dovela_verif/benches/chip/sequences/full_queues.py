@@ -14,7 +14,7 @@ from dovela_verif.bench import Case
 from dovela_verif.benches.chip.memory import Bus
 from dovela_verif.benches.chip.random_script import RandomScript
 from dovela_verif.benches.chip.script import Script
-from dovela_verif.benches.chip.sequence import EVERY_DEPTH, ChipSequence
+from dovela_verif.benches.chip.sequence import EVERY_SIZE, ChipSequence
 
 DELAY = 1500
 LONG_BLOCK = 400
@@ -23,14 +23,14 @@ OPERATIONS = dict(zip(ENGINES, ("array", "nnu", "load"), strict=True))
 
 
 class FullQueues(ChipSequence):
-    targets = EVERY_DEPTH
+    targets = EVERY_SIZE
     simulators = ("verilator",)
     nightly_seeds = 2
     cost = 3
 
     @classmethod
     def cases(cls, zoo: Path | None) -> list[Case]:
-        return [Case("jobs"), Case("data", targets=(*EVERY_DEPTH, "small_toggles"))]
+        return [Case("jobs"), Case("data", targets=(*EVERY_SIZE, "small_toggles"))]
 
     async def body(self) -> None:
         await self.prime()

@@ -5,7 +5,7 @@ from systemrdl.node import RegNode
 from dovela.generate.register_block import register_map
 from dovela.generate.registers import Register
 from dovela.nnu import isa
-from dovela_verif.benches.chip.sequence import EVERY_DEPTH, ChipSequence
+from dovela_verif.benches.chip.sequence import EVERY_SIZE, ChipSequence
 from dovela_verif.uvm import limits
 
 WORD_BITS = 2
@@ -13,7 +13,7 @@ ONES = 0xFFFF_FFFF
 
 
 class HostAddresses(ChipSequence):
-    targets = (*EVERY_DEPTH, "small_toggles")
+    targets = (*EVERY_SIZE, "small_toggles")
     measured = ("small_toggles",)
     simulators = ("verilator",)
     nightly_seeds = 2

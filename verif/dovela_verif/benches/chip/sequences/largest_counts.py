@@ -17,7 +17,9 @@ class LargestCounts(LimitSequence):
     def cases(cls, zoo: Path | None) -> list[Case]:
         return [
             Case("long", targets=("small", "base"), cost=10),
-            Case("long_elsewhere", targets=("large", "drawn"), tier=Tier.NIGHTLY, cost=60),
+            Case(
+                "long_elsewhere", targets=("compact", "large", "drawn"), tier=Tier.NIGHTLY, cost=60
+            ),
             Case("longest", targets=("small",), tier=Tier.NIGHTLY, cost=60),
             Case("longest_weights", targets=("small",), tier=Tier.NIGHTLY, cost=30),
         ]

@@ -1,11 +1,11 @@
 """Random commands of every kind, all overlapping, against a memory that stalls at random."""
 
 from dovela_verif.bench import Tier
-from dovela_verif.benches.chip.sequence import EVERY_DEPTH, ChipSequence
+from dovela_verif.benches.chip.sequence import EVERY_SIZE, ChipSequence
 
 
 class RandomCommands(ChipSequence):
-    targets = (*EVERY_DEPTH, "small_toggles")
+    targets = (*EVERY_SIZE, "small_toggles")
     measured = ("small_toggles", "base", "large")
     tier = Tier.SMOKE
 

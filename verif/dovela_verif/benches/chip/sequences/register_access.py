@@ -2,14 +2,14 @@
 
 from dovela.generate.registers import Register
 from dovela_verif.bench import Tier
-from dovela_verif.benches.chip.sequence import EVERY_DEPTH, ChipSequence
+from dovela_verif.benches.chip.sequence import EVERY_SIZE, ChipSequence
 
 ONES = 0xFFFF_FFFF
 UNMAPPED = (Register.DEPTHS + 4, 0x1000, Register.NNU - 4)
 
 
 class RegisterAccess(ChipSequence):
-    targets = (*EVERY_DEPTH, "small_toggles")
+    targets = (*EVERY_SIZE, "small_toggles")
     measured = ("small_toggles",)
     tier = Tier.SMOKE
     nightly_seeds = 2

@@ -52,7 +52,7 @@ MOST_RUNS = 40
 
 
 class SkippedCounts(LimitSequence):
-    targets = ("small_toggles", "base", "large", "drawn")
+    targets = ("small_toggles", "compact", "base", "large", "drawn")
     measured = ("small_toggles",)
     instrumented = True
     cost = 3
@@ -62,6 +62,7 @@ class SkippedCounts(LimitSequence):
         await self.count_up()  # the next start must clear every bit
         for name, scopes in COUNTED_IN.items():
             await self.count_down(name, scopes)
+        await self.run(self.request(self.mixture()))  # no high bit may linger
 
     async def count_down(self, name: str, scopes: list[str]) -> None:
         kind, _, path = name.partition(".")
@@ -94,6 +95,8 @@ class SkippedCounts(LimitSequence):
         ]
         for _ in range(MOST_RUNS):  # how often the engines collide in a run is a matter of chance
             collide(script := self.sequel())
+            script.barrier()
+            collide(script)  # on large, one holds the array up for fewer clocks than there are bits
             script.serial = True
             for operation in ("array", "nnu", "load", "nnu", "array"):
                 script.operations[operation]()

@@ -23,7 +23,7 @@ from dovela_verif.benches.chip.limits.search import WINDOW
 from dovela_verif.benches.chip.memory import PROMPT
 from dovela_verif.benches.chip.random_script import RandomScript
 from dovela_verif.benches.chip.recording import Kind
-from dovela_verif.benches.chip.sequence import EVERY_DEPTH, ChipSequence
+from dovela_verif.benches.chip.sequence import EVERY_SIZE, ChipSequence
 from dovela_verif.benches.chip.transaction import Completion
 from dovela_verif.uvm.limits import bit_bins
 
@@ -34,7 +34,7 @@ WRITERS = (Kind.NNU_ROWS, Kind.DMA_ROWS, Kind.UNIFIED)
 
 
 class WholeMemories(ChipSequence):
-    targets = EVERY_DEPTH
+    targets = EVERY_SIZE
     measured = ()
     simulators = ("verilator",)
     nightly_seeds = 1
