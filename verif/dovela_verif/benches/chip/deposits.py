@@ -21,6 +21,7 @@ COUNTER_BITS = 32
 PUBLIC = (
     "command_processor.dealt_q",
     "command_processor.finished_q",
+    "block_reader.left_q",
     "block_reader.offset_q",
     "run_counters.cycles_o",
     "run_counters.count_q",

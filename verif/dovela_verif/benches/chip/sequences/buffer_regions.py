@@ -1,6 +1,7 @@
 """The array and the NNU delay each other in one region of the row buffer, and only there."""
 
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 
@@ -20,8 +21,8 @@ class BufferRegions(ChipSequence):
 
     async def body(self) -> None:
         regions = self.env.config.row_buffer_regions
-        for distance in (0, *(1 << bit for bit in range(regions.bit_length() - 1))):
-            region = self.between(0, regions - 1)
+        distances = (0, *(1 << bit for bit in range(regions.bit_length() - 1)))
+        for region, distance in zip(self.rng.permutation(regions).tolist(), cycle(distances)):
             waits = await self.waits(region, region ^ distance)
             self.env.scoreboard.require(
                 bool(waits) != bool(distance),

@@ -12,4 +12,7 @@ class PowerUp(ChipSequence):
     cost = 3
 
     async def body(self) -> None:
-        await self.run_well()
+        script = self.mixture()
+        script.serial = True
+        script.pieces(1, groups=4, packed=True, room=1, source=script.sources)  # the unified buffer
+        await self.run(self.request(script))
