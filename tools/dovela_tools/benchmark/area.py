@@ -81,9 +81,12 @@ def _chart(points: dict[str, tuple[float, float]], u55: float, label: str, path:
     axes.axhline(1, color=charts.U85_COLOUR, label="Ethos-U85-256 (estimate)")
     areas, speeds = zip(*points.values(), strict=True)
     axes.plot(areas, speeds, "o", color=charts.DOVELA_COLOUR, label="Dovela (RTL)")
-    for name, (area, speed) in points.items():
+    for rank, name in enumerate(sorted(points, key=points.__getitem__)):
+        area, speed = points[name]
         text = f"{name}\n{speed / area:.1f} per mm²"
-        axes.annotate(text, (area, speed), (0, 7), textcoords="offset points", ha="center", size=8)
+        # Neighbours' labels would overlap, so they go below and above in turn.
+        offset = (0, 7 if rank % 2 else -23)
+        axes.annotate(text, (area, speed), offset, textcoords="offset points", ha="center", size=8)
     axes.set(xlim=(0, 1.1 * max(areas)), ylim=(0, 1.25 * max(*speeds, 1)))
     axes.set(xlabel=label, ylabel=charts.SPEED_AXIS)
     axes.spines[["top", "right"]].set_visible(False)
