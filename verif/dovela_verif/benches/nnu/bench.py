@@ -23,6 +23,14 @@ BENCH = Bench(
             tier=Tier.SMOKE,
         ),
         Target(
+            "small",
+            "nnu_harness",
+            NnuEnv,
+            _sizes(8, 8),
+            simulators=("verilator",),
+            coverage=CodeCoverage.NONE,
+        ),
+        Target(
             "base",
             "nnu_harness",
             NnuEnv,

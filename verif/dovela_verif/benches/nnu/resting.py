@@ -8,9 +8,12 @@ _LANE_MEMORIES = ("u_parameters", "g_temps[0].u_ram", "u_table.u_ram")
 _PORTS = ("read", "write")
 
 RESTING: dict[str, tuple[list[str], list[str]]] = {
-    "loader": ([f"{_CORE}.u_datapath.u_loader.*_q", f"{_CORE}.u_datapath.upper4_q"], []),
+    "loader": (
+        [f"{_CORE}.u_datapath.u_loader.*_q", f"{_CORE}.u_datapath.upper4_q"],
+        ["u_nnu.read_valid_o"],
+    ),
     "weight_stream": ([f"{_CORE}.u_weights.stream*_q"], []),
-    "weight_memory": ([], [f"{_CORE}.u_weights.u_memory.u_ram.{port}_i" for port in _PORTS]),
+    **{f"weight_{port}": ([], [f"{_CORE}.u_weights.u_memory.u_ram.{port}_i"]) for port in _PORTS},
     "units": ([f"{_CORE}.u_datapath.g_unit[0].u_unit.*[56]_q"], []),
     "activation": (
         [
@@ -28,6 +31,7 @@ RESTING: dict[str, tuple[list[str], list[str]]] = {
 
 PUBLIC = (
     *RAM_ENABLES,
+    "nnu.read_valid_o",
     "nnu_loader.*_q",
     "nnu_datapath.upper4_q",
     "nnu_weights.stream*_q",

@@ -32,7 +32,7 @@ class NnuSequence(Sequence):
     """The base of this bench's sequences. `dovela.nnu.jobs` and `programs` make common work."""
 
     env: NnuEnv
-    targets: ClassVar[Collection[str]] = ("tiny", "base", "large")
+    targets: ClassVar[Collection[str]] = ("tiny", "small", "base", "large")
     measured: ClassVar[Collection[str]] = ("tiny",)
 
     @property
@@ -59,11 +59,15 @@ class NnuSequence(Sequence):
         )
 
     async def load(self, target: LoadTarget, index: int, image: bytes) -> None:
-        """Write an image through the load port, from beat `index` on."""
+        """Write an image through the load port, from beat `index` on.
+
+        The beats go in any order, so that one that spills into its neighbours is not covered up.
+        """
         beats = words(image, self.geometry.lanes)
+        indices = load_indices(target, index, len(beats))
         await self.env.loads.send(
-            {"target": target, "index": at, "data": beat}
-            for at, beat in zip(load_indices(target, index, len(beats)), beats, strict=True)
+            {"target": target, "index": indices[i], "data": beats[i]}
+            for i in self.rng.permutation(len(beats))
         )
         await self.env.cycles(1)
 

@@ -1,9 +1,10 @@
 """Beats fill the unpacker's ring before their block is described, and behind a stopped sink.
 
 Blocks of each length around the ring's size end as it fills. One that is far too long must then be
-read through to its end.
+read through to its end. A sink that comes back to a full ring gets a group in every clock.
 """
 
+import numpy as np
 from cocotb.triggers import gather
 
 from dovela.boveda import RAW
@@ -26,6 +27,13 @@ class FullRing(BlockSequence):
                 held.driver.stall = 1.0
                 await gather(self.send(block, self.random_block(4)), self.release(held))
                 await env.drain()
+
+        env.sink.driver.stall, before = 1.0, len(env.group_cycles)
+        await gather(self.send(Block(long.packed, RAW)), self.release(env.sink))
+        await env.drain()
+        # The first few stopped in the pipeline as far apart as their beats had come.
+        gaps = np.diff(env.group_cycles[before:][3 : RING_GROUPS // 2])
+        env.scoreboard.compare(np.ones_like(gaps), gaps, "clocks between groups")
 
     async def release(self, held: StreamAgent) -> None:
         await self.env.cycles((RING_GROUPS + 8) * self.env.lanes // self.env.beat_bytes)

@@ -13,8 +13,11 @@ LAST = "mac data=a weight=stream to=data step.size=word"
 USES = {
     "none": (),
     "none data=a": ("loader",),
-    "none weight=memory": ("weight_memory",),
+    "none data=b": ("loader",),
+    "none data=rotate": (),
+    "none weight=memory": ("weight_read",),
     "none weight=stream": ("weight_stream",),
+    "none weight=copy": ("weight_stream", "weight_write"),
     "add": ("units",),
 }
 

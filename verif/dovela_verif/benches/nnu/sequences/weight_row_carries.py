@@ -11,17 +11,17 @@ STORE = "to=data step.size=word"
 
 
 class WeightRowCarries(RandomSequence):
-    targets = ("base",)
+    targets = ("small", "base", "large")
     nightly_seeds = 1
 
     async def body(self) -> None:
         await self.scramble()
-        rows = self.geometry.weight_rows
+        rows, lanes = self.geometry.weight_rows, self.geometry.row_bytes
         for bit in range(1, rows.bit_length()):
             for base, count in (((1 << bit) - 1, 1), (1, (1 << bit) - 1)):
-                source = jobs.vector(self.between(0, self.out // 2), self.geometry.row_bytes)
-                out = jobs.vector(self.out, 4 * self.geometry.lanes)
-                job = jobs.lanes_job(self.geometry, self.geometry.lanes)
+                source = jobs.vector(self.between(0, self.out // 2), lanes)
+                out = jobs.vector(self.out, 4 * lanes)
+                job = jobs.lanes_job(self.geometry, lanes)
                 job = replace(job, a=source, out=out, weight_base=base, fence=True)
                 summing = f"mac data=a weight=memory repeats={count}"
                 reading = f"mac data=a weight=memory repeats={count + 1} {STORE}"
