@@ -9,6 +9,8 @@ from dovela import compiler
 from dovela.authoring.network import Network
 from dovela.authoring.shapes import SHAPED_NETWORKS
 from dovela.commands import Opcode
+from dovela.compiler.storage import Residency, plan_storage
+from dovela.compiler.work import Work
 from dovela.config import CONFIGS
 from dovela.importers.tflite import parse
 from dovela.operators import cost, lower
@@ -61,16 +63,16 @@ def test_only_transfers_before_the_first_job_lose_clocks_to_the_weight_queues(mo
     assert crowded[-1] == pytest.approx(clear[-1], abs=1)
 
 
-def test_no_plan_is_scheduled_twice(monkeypatch):
-    plans, schedule = [], compiler.schedule
-
-    def noting(tasks, config):
-        plans.append(tuple((t.what, t.group, t.band, t.writes[0][0].size) for t in tasks))
-        return schedule(tasks, config)
-
-    monkeypatch.setattr(compiler, "schedule", noting)
-    monkeypatch.setattr(compiler, "_TOLERATED", -1)
-    compiler.compile_graph(parse(SHAPED_NETWORKS["separable_stride_2"]()), CONFIGS["base"])
+def test_no_plan_is_offered_twice():
+    graph, config = parse(SHAPED_NETWORKS["separable_stride_2"]()), CONFIGS["base"]
+    stages, buffers = lower(graph, config)
+    works = [Work(stage, config) for stage in stages]
+    outputs = [buffers[edge.tensor] for edge in graph.outputs]
+    storage = plan_storage(works, outputs, {}, Residency.usual(config))
+    plans = [
+        tuple((t.what, t.group, t.band, t.writes[0][0].size) for t in network.tasks)
+        for network in compiler._fits(works, storage, compiler.MOST_FUSED)
+    ]
     assert len(plans) == len(set(plans)) > 0
 
 

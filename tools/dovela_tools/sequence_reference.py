@@ -46,7 +46,7 @@ SECTIONS: dict[str, tuple[tuple[str, ...], tuple[type, ...]]] = {
         (Sequence, Env, StreamAgent, StreamConfig, Scoreboard, Predictor, Subscriber),
     ),
     "stream": (("slow_sink",), (FifoSequence,)),
-    "multiplier": ((), (MultiplierSequence,)),
+    "multiplier": (("walking_ones",), (MultiplierSequence,)),
     "systolic": (("two_sequencers",), (SystolicSequence,)),
     "scnn": (("counted_layers",), (SparseSequence,)),
     "nnu": (("constrained_jobs",), (NnuSequence, RandomSequence)),

@@ -29,11 +29,12 @@ FAULTS = {
     "cycles": ("force cycles = 32'd7", "the cycle counter"),
     "events": ("force events = '0", "counter array_busy"),
     "window": ("force m_axi_awaddr_o = '0", "leaves the granted window"),
-    "page": ("force m_axi_araddr_o = 32'hFF8", "crosses 4 KiB"),
+    "page": ("wait (m_axi_arvalid_o) force m_axi_araddr_o = 32'hFF8", "crosses 4 KiB"),
+    "uncleared": ("force m_axi_wlast_o = 1'b1", "a reset left an address or data"),
     "size": ("force m_axi_arsize_o = '0", "is not of whole, aligned"),
     "bufferable": ("force m_axi_awcache_o = 4'b0011", "AxCACHE is 0011"),
     "secure": ("force m_axi_arprot_o = '0", "AxPROT is 000"),
-    "length": ("force m_axi_wlast_o = 1'b1", "WLAST disagrees"),
+    "length": ("wait (m_axi_arvalid_o) force m_axi_wlast_o = 1'b1", "WLAST disagrees"),
     "held": (
         "begin do @(posedge clk_i); while ({m_axi_arvalid_o, m_axi_arready_i} !== 2'b10);"
         "@(negedge clk_i) force m_axi_arvalid_o = 1'b0; end",
