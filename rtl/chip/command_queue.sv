@@ -25,7 +25,9 @@ module command_queue
 
   logic [CommandBits-1:WaitsAt] command_q;
   logic [$clog2(Beats+1)-1:0] held_q;
-  logic [BeatBits-1:0] beat;
+  // verilator lint_off UNUSEDSIGNAL
+  logic [BeatBits-1:0] beat;  // If it holds a whole command, its opcode and padding are not read.
+  // verilator lint_on UNUSEDSIGNAL
   logic [2:0] behind;
   logic beat_valid, whole;
 

@@ -142,8 +142,8 @@ class ChipCoverage:
     def sample_run(self, completion: Completion) -> None:
         request, seen = completion.request, completion.observation
         self._run.sample(status=completion.status)
-        for way, response in seen.errors:
-            self._run.sample(bad=_WAYS[way], response=response)
+        for channel, response in seen.errors:
+            self._run.sample(bad=_WAYS[channel], response=response)
         previous, self._last_status = self._last_status, completion.status
         if request.faults:
             return

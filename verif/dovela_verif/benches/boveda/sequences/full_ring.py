@@ -21,7 +21,8 @@ class FullRing(BlockSequence):
     async def body(self) -> None:
         env = self.env
         blocks = [Block(self.rng.bytes((RING_GROUPS + n) * env.lanes), RAW) for n in range(-2, 7)]
-        long = blocks[0]._replace(packed=self.rng.bytes(4 * RING_GROUPS * env.lanes))
+        noise = self.rng.bytes(4 * RING_GROUPS * env.lanes)
+        long = blocks[0]._replace(packed=noise)
         for held in (env.block, env.sink):
             for block in (*blocks, long):
                 held.driver.stall = 1.0
@@ -29,7 +30,7 @@ class FullRing(BlockSequence):
                 await env.drain()
 
         env.sink.driver.stall, before = 1.0, len(env.group_cycles)
-        await gather(self.send(Block(long.packed, RAW)), self.release(env.sink))
+        await gather(self.send(Block(noise, RAW)), self.release(env.sink))
         await env.drain()
         # The first few stopped in the pipeline as far apart as their beats had come.
         gaps = np.diff(env.group_cycles[before:][3 : RING_GROUPS // 2])
