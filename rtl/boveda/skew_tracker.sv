@@ -67,6 +67,22 @@ module skew_tracker
 
 `ifndef SYNTHESIS
   `include "dovela_assertions.svh"
+  // verilator coverage_off
+  row_t last_row_q;
+  always_ff @(posedge clk_i) begin
+    if (step_i) begin : last_column
+      row_t least, beyond;
+      least = '1;
+      for (int c = 0; c < Columns; c++) begin
+        beyond = row_t'(position_o[c] >> 4) - tail_o;
+        if (beyond < least) least = beyond;
+      end
+      last_row_q <= tail_o + least;
+    end
+  end
+  // verilator coverage_on
+
+  `DOVELA_NEXT(the_tail_is_one_step_old, step_i && !start_i, tail_o == last_row_q)
   `DOVELA_REQUIRE(columns_are_whole_fields, Columns > 0 && Columns % FieldBits == 0)
   `DOVELA_ASSERT(columns_fit_the_ring, step_i, row_t'(rows_of(head_o) - tail_o) < row_t'(RingRows))
   `DOVELA_ASSERT(a_field_has_one_carrier_a_bit, step_i, $countones(carrier_o) == FieldBits)

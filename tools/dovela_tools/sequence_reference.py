@@ -22,6 +22,7 @@ from dovela_verif.benches.chip.script import Script
 from dovela_verif.benches.chip.sequence import ChipSequence
 from dovela_verif.benches.chip.transaction import Request
 from dovela_verif.benches.multiplier.env import MultiplierSequence
+from dovela_verif.benches.nnu.random_work import RandomWork
 from dovela_verif.benches.nnu.sequence import NnuSequence
 from dovela_verif.benches.nnu.stimulus import RandomSequence
 from dovela_verif.benches.scnn.sequence import SparseSequence
@@ -49,7 +50,7 @@ SECTIONS: dict[str, tuple[tuple[str, ...], tuple[type, ...]]] = {
     "multiplier": (("walking_ones",), (MultiplierSequence,)),
     "systolic": (("two_sequencers",), (SystolicSequence,)),
     "scnn": (("counted_layers",), (SparseSequence,)),
-    "nnu": (("constrained_jobs",), (NnuSequence, RandomSequence)),
+    "nnu": (("constrained_jobs",), (NnuSequence, RandomSequence, RandomWork)),
     "boveda": (("constrained_blocks",), (BlockSequence, CodecSequence, StoreSequence)),
     "chip": (
         ("window_registers",),

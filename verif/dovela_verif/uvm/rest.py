@@ -5,10 +5,12 @@ signals `public`.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import reduce
 from typing import Any
+
+from cocotb.handle import HierarchyArrayObject, HierarchyObject
 
 from dovela_verif.uvm.context import CheckFailure
 from dovela_verif.uvm.env import Env
@@ -45,6 +47,15 @@ async def check_rest(
         for path, signal in (watched | held).items():
             scoreboard.compare(expected[path], read(signal), f"{path}, which should be at rest")
     await clock.rising_edge
+
+
+def memory_enables(scope: Any) -> Iterator[str]:
+    """The paths of the read and write enables of every memory in or below `scope`."""
+    if isinstance(scope, HierarchyObject) and scope._def_name in ("ram", "single_port_ram"):
+        yield from (f"{scope._path.partition('.')[2]}.{port}" for port in ("read_i", "write_i"))
+    elif isinstance(scope, HierarchyObject | HierarchyArrayObject):
+        for child in scope:
+            yield from memory_enables(child)
 
 
 def _signals(dut: Any, paths: Iterable[str]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ FILE = Path("memory.bin")
 
 
 class Response(IntEnum):
+    EXOKAY = 1  # an error here, because the chip makes no exclusive access
     SLVERR = 2
     DECERR = 3
 

@@ -23,8 +23,8 @@ module bus_monitor (
     // The fewest and the most clocks from an address to its data, with no other read open.
     output logic [31:0] soonest_o,
     output logic [31:0] latest_o,
-    // From the low end: SLVERR and DECERR for a read, and the same for a write.
-    output logic [ 3:0] errors_o
+    // From the low end: EXOKAY, SLVERR and DECERR for a read, and the same for a write.
+    output logic [ 5:0] errors_o
 );
   int unsigned reads, addresses, data, responses, read_wait, write_wait, longest_write_wait;
   logic in_burst;
@@ -42,7 +42,7 @@ module bus_monitor (
     if (rvalid && axi_rready) begin
       in_burst = !rlast;
       if (rlast) reads--;
-      if (rresp[1]) errors_o[{1'b0, rresp[0]}] = 1'b1;
+      if (rresp != '0) errors_o[3'(rresp)-3'd1] = 1'b1;
     end
   endtask
 
@@ -55,7 +55,7 @@ module bus_monitor (
     if (write_wait > longest_write_wait) longest_write_wait = write_wait;
     if (bvalid && axi_bready) begin
       responses++;
-      if (bresp[1]) errors_o[{1'b1, bresp[0]}] = 1'b1;
+      if (bresp != '0) errors_o[3'(bresp)+3'd2] = 1'b1;
     end
   endtask
 

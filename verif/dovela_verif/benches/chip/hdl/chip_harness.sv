@@ -35,7 +35,7 @@ module chip_harness
     output logic [4:0] stalled_o,
     output logic [31:0] soonest_o,
     output logic [31:0] latest_o,
-    output logic [3:0] errors_o,
+    output logic [5:0] errors_o,
     input logic host_awvalid,
     output logic host_awready,
     input logic [20:0] host_awaddr,

@@ -1,7 +1,11 @@
 """Reads and writes that pass the granted window by one byte, or the end of the address space."""
 
-from dovela.commands import IMAGE_ALIGN_BITS, Route, Status
+from itertools import product
+
+from dovela.commands import IMAGE_ALIGN_BITS, Block, Place, Route, Span, Status
+from dovela_verif.benches.chip.script import Script
 from dovela_verif.benches.chip.sequence import ANY_SIZE, ChipSequence
+from dovela_verif.uvm.record_fields import number_fields
 
 TOP = 1 << 32
 TRESPASSES = ("read", "write", "below", "empty", "wrapping")
@@ -31,3 +35,14 @@ class OutsideWindow(ChipSequence):
             await self.fail(script, Status.OUTSIDE_WINDOW, base=base, granted=window)
             if trespass in ("read", "write"):
                 await self.run(self.request(script, base=base))
+        await self.before_the_image()
+
+    async def before_the_image(self) -> None:
+        """The highest places would lie just before the image if they were taken as signed."""
+        places = len(number_fields(Place)["external"])
+        for bit, route in product(range(0, places.bit_length() - 1, 2), (Route.LOAD, Route.STORE)):
+            script = Script(self.env.config, program_beats=32)
+            script.transfer(route, Block(Span(Place(external=places - (1 << bit)), 0, 1)), 0)
+            base = self.between(3 * TOP // 4, TOP - 2 * script.size) & -1 << IMAGE_ALIGN_BITS
+            faults = [Status.OUTSIDE_WINDOW]
+            await self.run(self.request(script, base=base, granted=(0, TOP - 1), faults=faults))

@@ -63,4 +63,6 @@ class EveryField(RandomSequence):
                     self.job(wide), points=Points(3), chunk_lanes=width, total_lanes=total
                 )
                 works.append(self.work(job, [self.opening(wide, 0), shown]))
-            await self.run_all(works)
+            # A job that ends without a step stores nothing, in either memory.
+            works += [self.work(self.job(wide), [self.opening(wide, 0), NnuInstruction()])]
+            await self.run_all([*works, self.weights_shown()])

@@ -13,4 +13,4 @@ class RandomJobs(RandomSequence):
         await self.scramble()
         for _ in range(5):
             self.target = self.between(0, self.env.size - 1)
-            await self.run_all([self.random_work() for _ in range(9)])
+            await self.run_all([*(self.random_work() for _ in range(9)), self.weights_shown()])

@@ -1,4 +1,4 @@
-"""Once the last sum is out, the cells stop and no memory is used, whatever the ports hold."""
+"""After a reset, and once the last sum is out, the cells stop and no memory is used."""
 
 from dovela_verif.benches.systolic.sequence import SystolicSequence
 from dovela_verif.uvm.rest import check_rest
@@ -29,6 +29,8 @@ class ArrayAtRest(SystolicSequence):
 
     async def body(self) -> None:
         env = self.env
+        await env.cycles(2)
+        await check_rest(env, env.clocks, enables=ENABLES)
         for length in (1, 2, env.depth):
             await self.play([self.tile()], self.one_pass(length))
             await env.drain()
